@@ -1,0 +1,55 @@
+"""Finding the recordings among everything else that a memory card holds."""
+
+import logging
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from birdhmm.files import PathLike
+
+_SUFFIXES = {
+    *(".wav", ".wave", ".bwf", ".rf64", ".w64", ".aif", ".aiff", ".aifc", ".caf", ".flac", ".wv"),
+    *(".mp3", ".ogg", ".oga", ".opus", ".m4a", ".mp4", ".aac", ".cbin"),
+}
+_SYSTEM_FOLDERS = {"__MACOSX", "$RECYCLE.BIN", "System Volume Information", "@eaDir", "lost+found"}
+
+logger = logging.getLogger(__name__)
+
+
+def find_recordings(paths: Iterable[PathLike]) -> list[Path]:
+    """Search folders to any depth. A named file is kept, so that reading it says what is wrong."""
+    found: list[Path] = []
+    for path in map(Path, paths):
+        found += filter(is_recording, walk_files(path)) if os.path.isdir(path) else [path]  # noqa: PTH112
+    by_identity: dict[str, Path] = {}
+    for path in sorted(found):
+        by_identity.setdefault(os.path.realpath(path), path)
+    return list(by_identity.values())
+
+
+def is_recording(path: Path) -> bool:
+    return path.suffix.lower() in _SUFFIXES
+
+
+def is_hidden(name: str) -> bool:
+    return name.startswith((".", "~$")) or name in _SYSTEM_FOLDERS
+
+
+def walk_files(folder: Path) -> Iterator[Path]:
+    """Every file that is not hidden, in order. Links are followed, but never in a circle."""
+    for parent, folders, names in os.walk(folder, onerror=_warn_unreadable, followlinks=True):
+        here = Path(parent)
+        folders[:] = sorted(
+            name for name in folders if not is_hidden(name) and not _leads_back(here / name)
+        )
+        yield from (here / name for name in sorted(names) if not is_hidden(name))
+
+
+def _leads_back(folder: Path) -> bool:
+    if not os.path.islink(folder):  # noqa: PTH114 (pathlib raises where it may not look)
+        return False
+    return any(parent.resolve().is_relative_to(folder.resolve()) for parent in folder.parents[:-1])
+
+
+def _warn_unreadable(error: OSError) -> None:
+    logger.warning("%s: cannot look in this folder: %s", error.filename, error.strerror)
