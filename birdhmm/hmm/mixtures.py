@@ -1,0 +1,128 @@
+"""Diagonal Gaussian mixtures, one per state.
+
+A Gaussian's log density is linear in a frame's powers (x, x², 1). So scoring is one float32
+matrix product, and so is gathering the statistics that re-estimate the Gaussians.
+"""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from birdhmm.arrays import Floats
+from birdhmm.compiled import compiled
+from birdhmm.errors import ModelError
+from birdhmm.hmm.probabilities import checked_probabilities, estimate_probabilities
+
+# Frames scored at a time, so that their powers and densities stay in the processor's cache.
+_PIECE = 400
+# Frames' worth of the pooled data that every Gaussian gets, so that one with none stays defined.
+_PRIOR_FRAMES = 1e-6
+_LARGEST_COEFFICIENT = 1e30
+
+
+@dataclass(frozen=True, eq=False)
+class Mixtures:
+    """Works in float32, so features should be standardized. Raises ModelError if malformed."""
+
+    weights: Floats  # (S, M)
+    means: Floats  # (S, M, D)
+    variances: Floats  # (S, M, D)
+    _coefficients: Floats = field(init=False, repr=False)  # (S * M, 2D + 1)
+
+    def __post_init__(self) -> None:
+        means = np.array(self.means, np.float64)
+        variances = np.array(self.variances, np.float64)
+        if means.ndim != 3 or means.size == 0 or variances.shape != means.shape:
+            raise ModelError(f"means {means.shape} and variances {variances.shape} do not fit")
+        weights = checked_probabilities(self.weights, means.shape[:2], "mixture weights")
+        with np.errstate(all="ignore"):
+            spread = (np.log(2 * np.pi * variances) + means**2 / variances).sum(axis=2)
+            constant = np.log(weights) - 0.5 * spread
+            coefficients = np.dstack([means / variances, -0.5 / variances, constant])
+        if not (abs(coefficients) < _LARGEST_COEFFICIENT).all():
+            raise ModelError("means must be finite, and variances and weights finite and positive")
+        object.__setattr__(self, "weights", weights)
+        object.__setattr__(self, "means", means)
+        object.__setattr__(self, "variances", variances)
+        object.__setattr__(self, "_coefficients", np.vstack(list(coefficients), dtype=np.float32))
+
+    @property
+    def states(self) -> int:
+        return len(self.weights)
+
+    @property
+    def dimensions(self) -> int:
+        return int(self.means.shape[2])
+
+    def log_likelihoods(self, frames: Floats) -> Floats:
+        """log p(frame | state): (T, D) -> (T, S), float32."""
+        result = np.empty((len(frames), self.states), np.float32)
+        for first in range(0, len(frames), _PIECE):
+            piece = slice(first, first + _PIECE)
+            result[piece] = self.explain(powers_of(frames[piece]))[0]
+        return result
+
+    def explain(self, powers: Floats) -> tuple[Floats, Floats]:
+        """Log likelihoods (T, S), and each Gaussian's density over its state's best (S, M, T)."""
+        densities = (self._coefficients @ powers.T).reshape(*self.weights.shape, len(powers))
+        peaks, totals = np.empty((2, self.states, len(powers)), np.float32)
+        _exponentiate(densities, peaks, totals)
+        peaks += np.log(totals, out=totals)
+        return peaks.T, densities
+
+    def shrunk(self, variance: Floats, amount: float) -> "Mixtures":
+        """Variances moved `amount` (0 to 1) of the way, in the log, to a shared one (D,)."""
+        return Mixtures(self.weights, self.means, self.variances ** (1 - amount) * variance**amount)
+
+
+def powers_of(frames: Floats) -> Floats:
+    """x, x² and 1 side by side: (T, D) -> (T, 2D + 1), float32."""
+    powers = np.empty((len(frames), 2 * frames.shape[1] + 1), np.float32)
+    _fill_powers(np.require(frames, np.float32, ["C", "W"]), powers)
+    return powers
+
+
+def estimate_mixtures(powers: Floats, shares: Floats, variance_floor: float | Floats) -> Mixtures:
+    """The likeliest mixtures, given how much of each frame each Gaussian takes (S, M, T)."""
+    sums = (shares.reshape(-1, len(powers)) @ powers).astype(np.float64)
+    pooled = sums.sum(axis=0)
+    sums = (sums + _PRIOR_FRAMES * pooled / pooled[-1]).reshape(*shares.shape[:2], -1)
+    means, squares = np.split(sums[..., :-1] / sums[..., -1:], 2, axis=2)
+    variances = np.maximum(squares - means**2, variance_floor)
+    return Mixtures(estimate_probabilities(sums[..., -1]), means, variances)
+
+
+@compiled
+def _fill_powers(frames: Floats, powers: Floats) -> None:
+    count, dimensions = frames.shape
+    for t in range(count):
+        squares = powers[t, dimensions:]
+        for d in range(dimensions):
+            powers[t, d] = frames[t, d]
+        for d in range(dimensions):
+            squares[d] = frames[t, d] * frames[t, d]
+        squares[dimensions] = 1
+
+
+@compiled
+def _exponentiate(densities: Floats, peaks: Floats, totals: Floats) -> None:
+    """Turn log densities (S, M, T) into exp(log density - peak), with peaks and totals over M."""
+    states, mixtures, count = densities.shape
+    f = np.float32
+    for s in range(states):
+        for t in range(count):
+            peaks[s, t] = densities[s, 0, t]
+            totals[s, t] = 0
+        for m in range(1, mixtures):
+            for t in range(count):
+                peaks[s, t] = max(peaks[s, t], densities[s, m, t])
+        for m in range(mixtures):
+            for t in range(count):
+                # exp(x) = exp(x / 32) ** 32, by a series: within 3e-6, and unlike a call to exp it
+                # vectorizes. Stopping at exp(-32) keeps slow denormal numbers out.
+                x = max((densities[s, m, t] - peaks[s, t]) * f(1 / 32), f(-1))
+                y = f(1) + x * (f(1) + x * (f(1 / 2) + x * (f(1 / 6) + x * f(1 / 24))))
+                for _ in range(5):
+                    y *= y
+                densities[s, m, t] = y
+                totals[s, t] += y
