@@ -26,6 +26,13 @@ def format_csv(header: Iterable[str], rows: Iterable[Iterable[object]]) -> str:
     return "".join(",".join(map(_csv_cell, row)) + "\n" for row in chain([header], rows))
 
 
+def tab_cell(text: str) -> str:
+    """`text_cell` for Raven's and Audacity's files, where no cell can hold a tab or a line end."""
+    cell = text_cell(re.sub(r"[\t\r\n\0]", " ", text))
+    # To a spreadsheet, a leading quote would swallow the rows that follow.
+    return quoted(cell) if cell.startswith('"') else cell
+
+
 def quoted(text: str) -> str:
     return '"' + text.replace('"', '""') + '"'
 

@@ -15,7 +15,7 @@ _STRIDE = 17  # Every so many samples is plenty to tell polarity.
 def as_floats(samples: NDArray[Any]) -> tuple[Floats, bool]:
     """Scale integers to ±1. Floats keep their gain; says whether any had to become 0."""
     if samples.dtype.kind == "f":
-        intact = -_LOUDEST < float(samples.min()) and float(samples.max()) < _LOUDEST
+        intact = float(samples.min()) > -_LOUDEST and float(samples.max()) < _LOUDEST
         if not intact:
             samples = np.where(np.abs(samples) < np.float64(_LOUDEST), samples, 0)
         return samples.astype(np.float32, copy=False), not intact

@@ -105,7 +105,7 @@ class ArrayReader(Reader):
     def __init__(
         self,
         samples: ArrayLike,
-        source_rate: int,
+        source_rate: float,
         rate: int | None = None,
         channel: int | None = None,
     ) -> None:

@@ -1,0 +1,119 @@
+"""Data folders: a sub-folder per species, or recordings beside label files, or with a manifest."""
+
+import logging
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from birdhmm.audio.find import is_hidden, is_recording, walk_files
+from birdhmm.corpus.label_files import find_labels
+from birdhmm.corpus.manifest import read_manifest
+from birdhmm.corpus.recording import Corpus, Recording, some
+from birdhmm.names import is_noise, species_key
+
+logger = logging.getLogger(__name__)
+
+
+def read_folder(folder: Path, label_column: str | None) -> Corpus:
+    files = list(walk_files(folder))
+    for file in files:
+        if file.name.lower() == "manifest.csv" and file.parent == folder:
+            return _with_manifest(folder, files, read_manifest(file, label_column))
+    return _by_layout(folder, files, label_column)
+
+
+def _by_layout(folder: Path, files: Sequence[Path], label_column: str | None) -> Corpus:
+    audio = [file for file in files if is_recording(file)]
+    found = find_labels(files, audio, label_column)
+    homes = {_home(folder, path) for path in audio}
+    species_folders = _species_folders(folder, homes, found.recordings, found.spoilt)
+    recordings = [
+        _named_after(home, recording)
+        if (home := _home(folder, recording.path)) in species_folders
+        else recording
+        for recording in found.recordings
+    ]
+    problems, unlabelled = found.problems, []
+    marked = {recording.path for recording in recordings} | found.spoilt
+    for path in audio:
+        if path in marked:
+            continue
+        if (home := _home(folder, path)) in species_folders:
+            recordings.append(Recording(path, home))
+        elif path in found.not_labels:
+            problems.append(found.not_labels[path])
+        else:
+            unlabelled.append(path)
+    if unlabelled and recordings:
+        logger.warning("skipped, with no label file and no species folder: %s", some(unlabelled))
+    if homes - {""} <= species_folders and len(marked) < max(len(recordings), 1):
+        problems += _empty_folders(folder, homes)
+    return Corpus(tuple(recordings), tuple(problems))
+
+
+def _species_folders(
+    folder: Path, homes: set[str], marked: Sequence[Recording], spoilt: set[Path]
+) -> set[str]:
+    """Sub-folders are species, unless label files show them to be sites or days."""
+    labels: dict[str, set[str]] = {_home(folder, path): {"?"} for path in spoilt}
+    for recording in marked:
+        keys = {species_key(span.label) for span in recording.spans}
+        labels.setdefault(_home(folder, recording.path), set()).update(keys)
+    used = set().union(*labels.values())
+    certain = {home for home in homes if species_key(home) in used or is_noise(home)}
+    # Label files that name nothing leave the naming to their folder.
+    certain |= {home for home, keys in labels.items() if keys == {""} and used == {""}}
+    sites = labels.keys() - certain - {""}
+    sub_folders = homes - {""}
+    if "" in labels or 2 * len(sites) >= len(sub_folders - certain) > 0:
+        return certain - {""}
+    if sites:
+        logger.warning(
+            "%s: taking the sub-folders for species, though the label files in %s name others",
+            *(folder, some(sorted(sites))),
+        )
+    return sub_folders
+
+
+def _named_after(species: str, recording: Recording) -> Recording:
+    if any(span.label for span in recording.spans):
+        return recording
+    return replace(recording, spans=tuple(replace(s, label=species) for s in recording.spans))
+
+
+def _with_manifest(folder: Path, files: Sequence[Path], manifest: Corpus) -> Corpus:
+    """The manifest rules. Where it follows the species folders, their other recordings count."""
+    listed = {os.path.realpath(recording.path) for recording in manifest.recordings}
+    audio = [file for file in files if is_recording(file)]
+    unlisted = [path for path in audio if os.path.realpath(path) not in listed]
+    following = sum(
+        species_key(recording.label or "") == species_key(_home(folder, recording.path)) != ""
+        for recording in manifest.recordings
+    )
+    by_species = 2 * following > len(manifest.recordings)
+    added = [path for path in unlisted if by_species and _home(folder, path)]
+    if added:
+        logger.warning("not in manifest.csv, so labelled by their folder: %s", some(added))
+    if skipped := sorted(set(unlisted) - set(added)):
+        logger.warning("skipped, as manifest.csv does not list them: %s", some(skipped))
+    empty = _empty_folders(folder, {_home(folder, path) for path in audio}) if by_species else []
+    return Corpus(
+        (*manifest.recordings, *(Recording(path, _home(folder, path)) for path in added)),
+        (*manifest.problems, *empty),
+    )
+
+
+def _home(folder: Path, path: Path) -> str:
+    """The sub-folder that a recording is in, at any depth; empty if it is in none."""
+    depth = len(folder.parts)
+    inside = path.parts[:depth] == folder.parts and path.is_absolute() == folder.is_absolute()
+    return path.parts[depth] if inside and len(path.parts) > depth + 1 else ""
+
+
+def _empty_folders(folder: Path, homes: set[str]) -> list[str]:
+    return [
+        f"{path}: no recordings of this species; add some, or remove the folder"
+        for path in sorted(folder.glob("*/"))
+        if path.is_dir() and path.name not in homes and not is_hidden(path.name)
+    ]

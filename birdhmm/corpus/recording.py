@@ -1,0 +1,62 @@
+"""A recording with what is known to be in it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from birdhmm.errors import DataError
+from birdhmm.labels import Span
+
+ALWAYS_TRAIN = "train"  # The fold that is never tested.
+_LATE_START_S = 0.05  # Decoders disagree a little on the length of an MP3.
+_OVERHANG_S = 0.5
+
+
+@dataclass(frozen=True)
+class Recording:
+    """It has a label or spans, never both. One path may occur twice, then in one group and fold."""
+
+    path: Path
+    label: str | None  # Of the whole recording; None where spans say what is in it.
+    spans: tuple[Span, ...] = ()
+    counter_examples: tuple[Span, ...] = ()  # Each is known not to be its label.
+    fully_labelled: bool = False  # Unmarked time is background.
+    group: str = ""
+    fold: str | None = None
+    label_file: Path | None = None
+
+
+@dataclass(frozen=True)
+class Corpus:
+    recordings: tuple[Recording, ...]
+    problems: tuple[str, ...] = ()  # Inputs that could not be used.
+
+
+def check_spans(recording: Recording, duration_s: float) -> None:
+    """Refuse labels that lie past the end. A span may hang over it a little."""
+    spans = (*recording.spans, *recording.counter_examples)
+    if not any(_is_past(span, duration_s) for span in spans):
+        return
+    last_s = max(span.end_s for span in spans)
+    typical_s = sorted(span.end_s - span.start_s for span in spans)[len(spans) // 2]
+    if last_s > 10 * duration_s and typical_s > 5 and last_s / 1000 < duration_s + _OVERHANG_S:
+        cause = "they look like milliseconds; give seconds"
+    elif last_s > 1000 * duration_s:
+        cause = "they may count samples; give seconds"
+    else:
+        cause = "they may belong to a longer recording, or run over several files"
+    raise DataError(
+        f"{recording.label_file or recording.path}: labels run to {last_s:g} s, "
+        f"but {recording.path.name} ends at {duration_s:.2f} s: {cause}"
+    )
+
+
+def some(items: Sequence[object]) -> str:
+    """A list short enough for a one-line message."""
+    more = f" and {len(items) - 3} more" if len(items) > 3 else ""
+    return ", ".join(map(str, items[:3])) + more
+
+
+def _is_past(span: Span, duration_s: float) -> bool:
+    mostly_outside = span.end_s - duration_s > max(duration_s - span.start_s, _OVERHANG_S)
+    return mostly_outside or span.start_s > duration_s + _LATE_START_S
