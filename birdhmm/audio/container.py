@@ -1,5 +1,6 @@
 """Opening a recording with FFmpeg: as one local audio file, and whatever length it states."""
 
+import math
 import re
 import stat
 from pathlib import Path
@@ -17,7 +18,7 @@ _OPTIONS = {
     "max_probe_packets": "1",
     "analyzeduration": "1",
 }
-_WAV_PACKET_BYTES = 1 << 18
+_MAX_PACKET_BYTES = 1 << 18
 
 
 def open_container(path: Path, warnings: list[str]) -> InputContainer:
@@ -53,7 +54,9 @@ def _stated_format(path: Path, warnings: list[str]) -> tuple[str | None, dict[st
         warnings.append(f"{path}: the file was cut short; using the audio that is there")
     elif extra > 0:
         warnings.append(f"{path}: its header was not finished; using all the audio that is there")
-    return "wav", {"max_size": str(_WAV_PACKET_BYTES), "ignore_length": str(int(extra > 0))}
+    # Each packet costs a call, but FFmpeg searches the first for hidden codecs: balance the two.
+    packet_bytes = min(max(math.isqrt(512 * (data.size + extra)), 4096), _MAX_PACKET_BYTES)
+    return "wav", {"max_size": str(packet_bytes), "ignore_length": str(int(extra > 0))}
 
 
 def _cbin_format(path: Path) -> tuple[str, dict[str, str]]:

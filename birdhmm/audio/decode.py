@@ -66,20 +66,21 @@ class _Decoder:
 
     def _frames(self) -> Iterator[av.AudioFrame]:
         """Every frame that decodes, with silence for what is lost, so that times stay true."""
-        lossless = self._container.format.name == "flac"  # Its damaged frames vanish unannounced.
+        is_flac = self._container.format.name == "flac"  # Its damaged frames vanish unannounced.
         damaged = False
         expected_s = None
         for frames in self._decoded_packets():
             damaged |= frames is None
             for frame in frames or ():
                 time_s = frame.time
-                if (damaged or lossless) and time_s is not None and expected_s is not None:
+                if (damaged or is_flac) and time_s is not None and expected_s is not None:
                     lost = round((time_s - expected_s) * frame.rate)
                     if 0 < lost < _LONGEST_GAP_S * frame.rate:
                         self._warn("parts of it are damaged, and count as silence")
                         yield _silence(frame, lost)
                 damaged = False
-                expected_s = None if time_s is None else time_s + frame.samples / frame.rate
+                expected_s = (expected_s or 0.0) if time_s is None else time_s
+                expected_s += frame.samples / frame.rate
                 yield frame
 
     def _decoded_packets(self) -> Iterator[list[av.AudioFrame] | None]:

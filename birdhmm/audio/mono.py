@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from birdhmm.arrays import Floats
+from birdhmm.arrays import Flags, Floats
 
 _LOUDEST = 2.0**40  # Far above any real gain, and still safe to square in float32.
 _OPPOSED = -0.3  # Channels that correlate below this would cancel in a plain mean.
@@ -41,16 +41,17 @@ class Mixer:
         if len(samples) == 1:
             return np.ascontiguousarray(samples[0])
         turned = self._turned(samples)
-        total = samples[0].copy()
+        total: Floats = samples[0].copy()
         for channel, turn in zip(samples[1:], turned[1:] != turned[0], strict=True):
             (np.subtract if turn else np.add)(total, channel, out=total)
         total /= len(samples)
         return total
 
-    def _turned(self, samples: Floats) -> NDArray[np.bool_]:
+    def _turned(self, samples: Floats) -> Flags:
         # Differences, so that offset, hum and wind do not outvote the birds.
         steps = (samples[:, 1::_STRIDE] - samples[:, :-1:_STRIDE]).astype(np.float64, order="C")
         self._covariance += np.einsum("it,jt->ij", steps, steps)
         power = self._covariance.diagonal()
         loudest = power.argmax()
-        return np.less(self._covariance[loudest], _OPPOSED * np.sqrt(power * power[loudest]))
+        opposed: Flags = self._covariance[loudest] < _OPPOSED * np.sqrt(power * power[loudest])
+        return opposed

@@ -46,7 +46,10 @@ def _by_layout(folder: Path, files: Sequence[Path], label_column: str | None) ->
         else:
             unlabelled.append(path)
     if unlabelled and recordings:
-        logger.warning("skipped, with no label file and no species folder: %s", some(unlabelled))
+        logger.warning(
+            "skipped, with no label file (an empty one means no calls) or species folder: %s",
+            some(unlabelled),
+        )
     if homes - {""} <= species_folders and len(marked) < max(len(recordings), 1):
         problems += _empty_folders(folder, homes)
     return Corpus(tuple(recordings), tuple(problems))
@@ -61,13 +64,14 @@ def _species_folders(
         keys = {species_key(span.label) for span in recording.spans}
         labels.setdefault(_home(folder, recording.path), set()).update(keys)
     used = set().union(*labels.values())
-    certain = {home for home in homes if species_key(home) in used or is_noise(home)}
+    certain = {home for home in homes - {""} if species_key(home) in used}
     # Label files that name nothing leave the naming to their folder.
     certain |= {home for home, keys in labels.items() if keys == {""} and used == {""}}
-    sites = labels.keys() - certain - {""}
     sub_folders = homes - {""}
-    if "" in labels or 2 * len(sites) >= len(sub_folders - certain) > 0:
-        return certain - {""}
+    noise = set(filter(is_noise, sub_folders))
+    sites = labels.keys() - certain - noise - {""}
+    if ("" in labels and not certain) or 2 * len(sites) >= len(sub_folders - noise) > 0:
+        return (certain | noise) - {""}
     if sites:
         logger.warning(
             "%s: taking the sub-folders for species, though the label files in %s name others",

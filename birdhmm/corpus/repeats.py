@@ -56,7 +56,7 @@ def _merged(entries: list[Recording]) -> list[Recording]:
 
 
 def _combined(entries: list[Recording]) -> Recording:
-    """Where two files mark the same sound, the first mark stands, unless the later one denies it."""
+    """Where two files mark one sound, the first mark stands, unless the later one denies it."""
     spans: list[Span] = []
     wrong: list[Span] = []
     for source in _grouped(entries, lambda entry: entry.label_file):

@@ -57,7 +57,7 @@ def read_settings(path: Path) -> list[Entry]:
         raise DataError(f"{path}: it holds characters that are not text; remove them") from error
     if root is None or not root.value:
         return []
-    if root.id != "mapping":
+    if not isinstance(root, yaml.MappingNode):
         raise DataError(f"{path}, line {root.start_mark.line + 1}: expected `name: value` lines")
     return Entry(path, 1, "", root).entries()
 

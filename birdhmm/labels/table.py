@@ -93,11 +93,10 @@ def split_rows(
     lines = islice(io.StringIO(text), skip_lines, None)
     # Raven and Audacity never quote, so between tabs a lone quote is just a character.
     tabs = delimiter == "\t"
-    quoting = csv.QUOTE_NONE if tabs else csv.QUOTE_MINIMAL
     reader = csv.reader(
         (line.rstrip(" \n") + "\n" for line in lines),
         delimiter=delimiter,
-        quoting=quoting,
+        quoting=csv.QUOTE_NONE if tabs else csv.QUOTE_MINIMAL,
         skipinitialspace=True,
         strict=True,
     )
