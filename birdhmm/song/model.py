@@ -1,0 +1,88 @@
+"""A trained song model, and its form as plain arrays."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from birdhmm.arrays import Floats, Integers
+from birdhmm.errors import ModelError
+from birdhmm.hmm import Mixtures
+from birdhmm.hmm.probabilities import checked_probabilities
+from birdhmm.song.network import NO_SYLLABLE
+
+_MIXTURES = ("syllables", "gap")
+_MIXTURE_ARRAYS = ("weights", "means", "variances")
+_NUMBERS = ("hop_s", "emission_scale")
+_ARRAYS = ("centre", "spread", "edge_tests", "start", "transitions", "sings")
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class SongModel:
+    """The states of `syllables`, then a gap state per label and the pause, which share `gap`."""
+
+    labels: tuple[str, ...]
+    hop_s: float
+    emission_scale: float
+    centre: Floats  # (D,); the mixtures describe (features - centre) / spread
+    spread: Floats  # (D,)
+    syllables: Mixtures
+    gap: Mixtures
+    # Weights and a bias (D + 1,) per state of `syllables`. A frame costs a state as much as their
+    # sum is below 0, which means that the frame is on the wrong side of an onset or offset.
+    edge_tests: Floats
+    start: Floats  # (S,)
+    transitions: Floats  # (S, S)
+    sings: Integers  # (S,): an index into `labels`, or NO_SYLLABLE
+
+    def __post_init__(self) -> None:
+        states = self.syllables.states + len(self.labels) + 1
+        checked_probabilities(self.start, (states,), "start probabilities")
+        checked_probabilities(self.transitions, (states, states), "transitions")
+        positive = np.append(self.spread, [self.hop_s, self.emission_scale])
+        if not (
+            self.centre.shape == self.spread.shape == (self.syllables.dimensions,)
+            and (self.gap.states, self.gap.dimensions) == (1, self.syllables.dimensions)
+            and self.edge_tests.shape == (self.syllables.states, self.syllables.dimensions + 1)
+            and all(np.isfinite(a).all() for a in (self.centre, self.edge_tests, positive))
+            and (positive > 0).all()
+            and self.sings.shape == (states,)
+            and self.sings.dtype.kind == "i"
+            and set(self.sings.tolist()) == {NO_SYLLABLE, *range(len(self.labels))}
+        ):
+            raise ModelError("the parts of the song model do not fit each other")
+
+    def log_emissions(self, features: Floats) -> Floats:
+        """Each state's weighted evidence for each frame: (T, D) -> (T, S)."""
+        frames = (features - self.centre) / self.spread
+        result = np.empty((len(frames), len(self.start)), np.float32)
+        result[:, : self.syllables.states] = self.syllables.log_likelihoods(frames)
+        result[:, self.syllables.states :] = self.gap.log_likelihoods(frames)
+        result *= self.emission_scale
+        margins = frames @ self.edge_tests[:, :-1].T + self.edge_tests[:, -1]
+        result[:, : self.syllables.states] += np.minimum(margins, 0)
+        return result
+
+    def to_arrays(self) -> dict[str, NDArray[Any]]:
+        """Everything but the labels, as numeric arrays."""
+        arrays = {name: np.asarray(getattr(self, name)) for name in _NUMBERS + _ARRAYS}
+        for name in _MIXTURES:
+            mixtures = getattr(self, name)
+            arrays |= {f"{name}_{part}": getattr(mixtures, part) for part in _MIXTURE_ARRAYS}
+        return arrays
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, NDArray[Any]], labels: Sequence[str]) -> "SongModel":
+        """The reverse of `to_arrays`. Raises ModelError if an array is missing or malformed."""
+        try:
+            fields: dict[str, Any] = {name: arrays[name] for name in _ARRAYS}
+            fields |= {name: float(arrays[name].item()) for name in _NUMBERS}
+            for name in _MIXTURES:
+                fields[name] = Mixtures(*(arrays[f"{name}_{part}"] for part in _MIXTURE_ARRAYS))
+            return cls(labels=tuple(labels), **fields)
+        except (KeyError, TypeError, ValueError) as error:
+            raise ModelError(
+                f"a part of the song model is missing or malformed: {error}"
+            ) from error

@@ -1,0 +1,147 @@
+"""Learn one bird's syllable types, its gaps and its syllable order."""
+
+import logging
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+import numpy as np
+
+from birdhmm.arrays import Floats
+from birdhmm.errors import DataError
+from birdhmm.hmm import Mixtures, fit_hmm
+from birdhmm.labels.span import Span
+from birdhmm.song.edges import fit_edge
+from birdhmm.song.examples import Edge, Example, Examples
+from birdhmm.song.model import SongModel
+from birdhmm.song.network import Chain, SyllableType, connect
+from birdhmm.song.settings import SongSettings
+
+_EDGE_STATES = 2
+_EDGE_WEIGHT = 3  # Lets the edge classifiers outvote the Gaussians.
+_VARIANCE_FLOOR = 1e-3
+_EXAMPLES_PER_GAUSSIAN = 5
+_PRIOR_EXAMPLES = 2  # The variance of all frames counts as this many examples of each type.
+_ODD_LENGTH = 3  # An example this many times longer or shorter than is usual is a stray mark.
+
+
+def train_song(
+    recordings: Iterable[tuple[Floats, Sequence[Span]]],
+    *,
+    hop_s: float,
+    settings: SongSettings,
+    threads: int = 1,
+) -> SongModel:
+    """Train on each recording's features (T, D) and syllables; all unmarked time is gap.
+
+    Recordings are read once and only a bounded sample is kept. Features need not be standardized.
+    """
+    edge_frames = max(round(settings.edge_s / hop_s), 1)
+    examples = Examples(hop_s, edge_frames, settings.seed)
+    for features, spans in recordings:
+        examples.add(features, spans)
+    if not examples.syllables:
+        raise DataError("no syllables are labelled: mark each one's onset and offset, in seconds")
+    if not examples.gaps.items:
+        raise DataError("the labels cover everything: leave the gaps between syllables unmarked")
+    if examples.unused_marks:
+        logging.getLogger(__name__).warning(
+            "marks left out as too short, too long or on top of others: %d", examples.unused_marks
+        )
+
+    labels = sorted(examples.syllables)
+    samples = [examples.syllables[label].items for label in labels]
+    pooled = np.vstack(
+        [e.body[::4] for sample in samples for e in sample] + examples.gaps.items[::4]
+    )
+    centre, spread = pooled.mean(axis=0, dtype=np.float64), pooled.std(axis=0, dtype=np.float64)
+    spread[spread < 1e-6] = 1
+    fitter = _Fitter(settings, centre.astype(np.float32), spread.astype(np.float32))
+    with ThreadPoolExecutor(threads) as pool:
+        gap = pool.submit(fitter.chain, examples.gaps.items, 1, settings.gap_mixtures)
+        types = list(pool.map(fitter.syllable_type, labels, samples))
+
+    start, transitions, sings = connect(types, examples.steps, edge_frames)
+    return SongModel(
+        labels=tuple(labels),
+        hop_s=hop_s,
+        emission_scale=settings.emission_scale,
+        centre=fitter.centre,
+        spread=fitter.spread,
+        syllables=_stack([chain.mixtures for kind in types for chain in kind.chains]),
+        gap=gap.result().mixtures,
+        edge_tests=np.vstack([kind.edge_tests for kind in types], dtype=np.float32),
+        start=start,
+        transitions=transitions,
+        sings=sings,
+    )
+
+
+@dataclass(frozen=True)
+class _Fitter:
+    settings: SongSettings
+    centre: Floats
+    spread: Floats
+
+    def syllable_type(self, label: str, examples: Sequence[Example]) -> SyllableType:
+        usual = sorted(len(e.body) for e in examples)[len(examples) // 2]
+        examples = [e for e in examples if 1 / _ODD_LENGTH < len(e.body) / usual < _ODD_LENGTH]
+        # Where syllables always touch there are no edges, and the syllable's own ends stand in.
+        leads = [e.lead for e in examples if len(e.lead)] or [e.body[:1] for e in examples]
+        tails = [e.tail for e in examples if len(e.tail)] or [e.body[-1:] for e in examples]
+        settings = self.settings
+        states = max(min(settings.states, usual // 2), 2)
+        onset, offset = (
+            self.edge([e.onset for e in examples]),
+            self.edge([e.offset for e in examples]),
+        )
+        tests = np.array([-onset, onset, np.zeros_like(onset), offset, -offset])
+        return SyllableType(
+            label,
+            self.chain(leads, _EDGE_STATES, settings.mixtures),
+            self.chain([e.body for e in examples], states, settings.mixtures),
+            self.chain(tails, _EDGE_STATES, settings.mixtures),
+            tests.repeat([_EDGE_STATES, 1, states - 2, 1, _EDGE_STATES], axis=0),
+        )
+
+    def edge(self, edges: Sequence[Edge]) -> Floats:
+        frames = self.standardized([edge.frames for edge in edges])
+        inside = np.concatenate([edge.inside for edge in edges])
+        return _EDGE_WEIGHT * fit_edge(frames, inside)
+
+    def standardized(self, sequences: Sequence[Floats]) -> Floats:
+        return (np.vstack(sequences) - self.centre) / self.spread
+
+    def chain(self, sequences: Sequence[Floats], states: int, mixtures: int) -> Chain:
+        """The fewer the sequences, the fewer and broader the Gaussians."""
+        settings = self.settings
+        frames = self.standardized(sequences)
+        lengths = [len(sequence) for sequence in sequences]
+        model = fit_hmm(
+            frames,
+            lengths,
+            states=states,
+            mixtures=mixtures if len(lengths) >= mixtures * _EXAMPLES_PER_GAUSSIAN else 1,
+            topology="left-to-right",
+            variance_floor=_VARIANCE_FLOOR,
+            iterations=settings.iterations,
+            seed=settings.seed,
+        )
+        stays = np.bincount(model.viterbi(frames, lengths), minlength=states) / len(lengths)
+        trust = (1 - settings.shrinkage) * len(lengths) / (len(lengths) + _PRIOR_EXAMPLES)
+        return Chain(model.mixtures.shrunk(np.ones(len(self.centre)), 1 - trust), stays)
+
+
+def _stack(parts: Sequence[Mixtures]) -> Mixtures:
+    """All states in one Mixtures. A lone Gaussian is repeated to match the others' number."""
+    most = max(part.weights.shape[1] for part in parts)
+
+    def stacked(arrays: Iterable[Floats]) -> Floats:
+        return np.vstack([array.repeat(most // array.shape[1], axis=1) for array in arrays])
+
+    weights = stacked(part.weights for part in parts)
+    return Mixtures(
+        weights / weights.sum(axis=1, keepdims=True),
+        stacked(part.means for part in parts),
+        stacked(part.variances for part in parts),
+    )
