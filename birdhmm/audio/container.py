@@ -29,13 +29,7 @@ def open_container(path: Path, warnings: list[str]) -> InputContainer:
     if not status.st_size:
         raise AudioError(f"{path}: the file is empty")
     form, options = _cbin_format(path) if is_cbin(path) else _stated_format(path, warnings)
-    return av.open(
-        f"file:{path.absolute()}",
-        mode="r",
-        format=form,
-        container_options=_OPTIONS | options,
-        metadata_errors="ignore",
-    )
+    return av.open(path.absolute(), mode="r", format=form, container_options=_OPTIONS | options)
 
 
 def is_cbin(path: Path) -> bool:

@@ -48,7 +48,7 @@ def walk_files(folder: Path) -> Iterator[Path]:
 def _leads_back(folder: Path) -> bool:
     if not os.path.islink(folder):  # noqa: PTH114 (pathlib raises where it may not look)
         return False
-    return any(parent.resolve().is_relative_to(folder.resolve()) for parent in folder.parents[:-1])
+    return any(parent.resolve().is_relative_to(folder.resolve()) for parent in folder.parents)
 
 
 def _warn_unreadable(error: OSError) -> None:

@@ -3,7 +3,6 @@
 import difflib
 import logging
 import os
-import re
 from pathlib import Path
 
 from birdhmm.corpus.recording import Corpus, Recording, some
@@ -63,8 +62,7 @@ def _is_timed(table: Table, row: Row) -> bool:
 def _recording(table: Table, row: Row, file: str, label: str) -> Recording:
     path = listed_path(file, table.path)
     group = row.text(table.column("group"))
-    # A column with blanks in it often comes back from other programs as 1.0, 2.0.
-    fold = re.sub(r"^(\d+)[.,]0+$", r"\1", row.text(table.column("fold")).casefold()) or None
+    fold = _fold(row.text(table.column("fold")))
     verdict = row.text(table.column("verdict")).casefold() or "right"
     if verdict not in ("right", "wrong"):
         raise DataError(f"{row.where}: the verdict is {verdict!r}; write right or wrong")
@@ -75,6 +73,14 @@ def _recording(table: Table, row: Row, file: str, label: str) -> Recording:
     return Recording(
         path, None, spans, counter_examples, group=group, fold=fold, label_file=table.path
     )
+
+
+def _fold(text: str) -> str | None:
+    """A column with blanks in it often comes back from other programs as 1.0, 2.0, NA."""
+    if numbers.is_missing(text):
+        return None
+    number = numbers.as_number(text)
+    return text.casefold() if number is None else f"{number:.15g}"
 
 
 def _point_out_slips(table: Table) -> None:

@@ -70,7 +70,8 @@ class RecordingIndex:
             )
             for path in candidates
         ]
-        best = [path for path, rank in zip(candidates, ranks, strict=True) if rank == max(ranks)]
+        top = max(ranks)
+        best = [path for path, rank in zip(candidates, ranks, strict=True) if rank == top]
         if len({path.parent for path in best}) > 1:
             raise DataError(
                 f"{label_file}: it could be about {best[0]} or {best[-1]}; put it beside one"

@@ -33,12 +33,12 @@ def read_corpus(
     problems: list[str] = []
     for source in map(Path, sources):
         corpus = _learnable(_read_source(source, label_column))
-        if not corpus.recordings:
-            raise DataError(
-                next(iter(corpus.problems), f"{source}: no labelled recordings; {_LAYOUTS}")
-            )
         recordings += corpus.recordings
         problems += corpus.problems
+        if not corpus.recordings:
+            problems.append(f"{source}: no labelled recordings; {_LAYOUTS}")
+    if not recordings:
+        raise DataError(problems[0] if problems else f"no training data; {_LAYOUTS}")
     if not literal_labels:
         names = agreed_names(label for recording in recordings for label in _labels(recording))
         recordings = [_renamed(recording, names) for recording in recordings]
@@ -51,6 +51,8 @@ def _read_source(source: Path, label_column: str | None) -> Corpus:
             return read_folder(source, label_column)
         if not source.is_file():
             raise DataError(f"{source}: no such folder or file; {_LAYOUTS}")
+        if not source.stat().st_size:
+            raise DataError(f"{source}: the file is empty; save it again")
     except OSError as error:
         raise DataError(f"{error.filename or source}: {error.strerror}") from error
     if is_recording(source):

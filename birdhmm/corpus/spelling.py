@@ -6,6 +6,8 @@ from collections.abc import Iterable
 
 from birdhmm.names import is_noise, near_match, species_key, species_name
 
+_NEIGHBOURS = 50  # Names to compare each with: all pairs would take too long for many species.
+
 logger = logging.getLogger(__name__)
 
 
@@ -18,11 +20,10 @@ def agreed_names(labels: Iterable[str]) -> dict[str, str]:
     for spellings in by_species.values():
         name = species_name(max(spellings, key=lambda label: _merit(label, spellings[label])))
         names |= _told_apart(name, list(spellings))
-    earlier: list[str] = []
-    for name in sorted(set(names.values())):
-        if similar := near_match(name, earlier):
+    ordered = sorted(set(names.values()))
+    for index, name in enumerate(ordered):
+        if similar := near_match(name, ordered[max(index - _NEIGHBOURS, 0) : index]):
             logger.warning("%r and %r are learnt as two species; is one a slip?", similar, name)
-        earlier.append(name)
     return names
 
 

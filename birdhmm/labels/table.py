@@ -124,7 +124,7 @@ def _table(path: Path, headings: list[str], lines: Iterable[tuple[str, list[str]
     for where, cells in lines:
         if any(cells[len(keys) :]):
             raise DataError(
-                f"{where}: more cells than headings; put quotes around any cell with a comma in it"
+                f"{where}: more cells than headings; quote cells with commas, and remove stray tabs"
             )
         if [column_key(cell) for cell in cells[:2]] != keys[:2]:  # Joined tables repeat the header.
             named = {key: cell for key, cell in zip(keys, cells, strict=False) if key}

@@ -4,6 +4,7 @@ import base64
 import io
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from birdhmm.arrays import Floats
 
@@ -18,8 +19,9 @@ def spectrogram_uri(samples: Floats, rate: int, *, top_hz: float | None = None) 
 
     size = round(_WINDOW_S * rate)
     padded = np.pad(samples, (size // 2, size))
-    starts = ((np.arange(2 * _WIDTH) + 0.5) * len(samples) / (2 * _WIDTH)).astype(int)
-    frames = padded[starts[:, None] + np.arange(size)] * np.hanning(size).astype(np.float32)
+    columns = max(_WIDTH, 2 * len(samples) // size)  # Frames overlap, so no click falls between.
+    starts = ((np.arange(columns) + 0.5) * len(samples) / columns).astype(int)
+    frames = sliding_window_view(padded, size)[starts] * np.hanning(size).astype(np.float32)
     fft_size = 1 << size.bit_length()
     bins = round((top_hz or rate / 2) / rate * fft_size)
     power = np.abs(np.fft.rfft(frames, fft_size)[:, :bins]) ** 2

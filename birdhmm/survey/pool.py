@@ -14,7 +14,7 @@ from collections.abc import Generator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from itertools import islice
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 
 from birdhmm.errors import BirdhmmError
 from birdhmm.survey.outcome import Outcome, Result, failed
@@ -92,7 +92,7 @@ def analyse_locally(
             for index, recording in islice(to_do, 4 * count):
                 submit(index, recording)
             for _ in recordings:
-                yield finished.get().result()
+                yield _next(finished).result()
                 for index, recording in islice(to_do, 1):
                     submit(index, recording)
         finally:
@@ -103,6 +103,12 @@ def usable_cores() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
+
+
+def _next(finished: SimpleQueue[Future[Result]]) -> Future[Result]:
+    while True:
+        with suppress(Empty):
+            return finished.get(timeout=0.2)  # Windows notices Ctrl-C only between waits.
 
 
 def _start() -> _Process:

@@ -29,16 +29,15 @@ def admit(
     """Enter this run's recordings; those whose stored results still hold come back as done."""
     with store.transaction():
         follow_folder(folder, store)
-        _follow_recordings(store, recordings)
-        stored = {outcome.path: outcome for outcome in store.outcomes()}
+        stored = _follow_recordings(store, recordings)
         same_detector = store.fact("identity", None) == json.loads(json.dumps(identity))
         now = {recording.path: recording for recording in recordings}
         valid = {
             path: old
             for path, old in stored.items()
-            if same_detector and (_still_holds(old, now[path]) if path in now else old.content)
+            if same_detector and _still_holds(old, now.get(path))
         }
-        stale = [old for path, old in stored.items() if path not in valid]
+        stale = [stored[path] for path in sorted(stored.keys() - valid.keys())]
         reason = "have changed" if same_detector else "were analysed with another model or settings"
         _set_aside(folder, store, stale, reason)
         store.set_fact("identity", identity)
@@ -71,17 +70,22 @@ def follow_folder(folder: Path, store: Store) -> None:
     store.set_fact("folder", here)
 
 
-def _follow_recordings(store: Store, recordings: Sequence[Outcome]) -> None:
-    """A recording that has moved must not count twice."""
+def _follow_recordings(store: Store, recordings: Sequence[Outcome]) -> dict[Path, Outcome]:
+    """The stored recordings by their present paths: one that has moved must not count twice."""
     stored = {outcome.path: outcome for outcome in store.outcomes()}
     arrived = {(new.path.name, new.content): new for new in recordings if new.path not in stored}
-    for old in stored.values():
+    for old in list(stored.values()):
         key = (old.path.name, old.content)
         if key in arrived and fingerprint(old.path)[0] != old.content:
-            store.update(old, replace(old, path=arrived.pop(key).path))
+            moved = replace(stored.pop(old.path), path=arrived.pop(key).path)
+            store.update(old, moved)
+            stored[moved.path] = moved
+    return stored
 
 
-def _still_holds(old: Outcome, new: Outcome) -> bool:
+def _still_holds(old: Outcome, new: Outcome | None) -> bool:
+    if new is None:  # From another run: kept, unless it was only a mistyped path.
+        return bool(old.content)
     return old.status == "done" and (old.content, old.stamp) == (new.content, new.stamp)
 
 

@@ -75,7 +75,7 @@ class _Run:
             recordings = admit(folder, store, recordings, self._detector.identity)
             list(self._in_order(recordings, store, progress=True))
             exports.publish(folder, store, formats)
-            others = len(store.outcomes()) - len(recordings)
+            others = store.count() - len(recordings)
             identity = store.fact("identity", None)
         already_done = sum(recording.status == "done" for recording in recordings)
         results = partial(_read_back, folder.absolute(), identity, self._outcomes)

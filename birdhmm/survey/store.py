@@ -64,6 +64,9 @@ class Store:
         outcomes = [_outcome(*row) for row in self._run("SELECT path, outcome FROM recordings")]
         return sorted(outcomes, key=lambda outcome: Path(outcome.file))
 
+    def count(self) -> int:
+        return int(self._run("SELECT count(*) FROM recordings")[0][0])
+
     def results(self, outcomes: Iterable[Outcome]) -> Iterator[Result]:
         """With their spans, of which only one recording's are in memory at a time."""
         for outcome in outcomes:

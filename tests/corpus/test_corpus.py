@@ -198,6 +198,14 @@ def test_review_marks_join_the_labels_that_are_there():
     assert (new.spans, new.counter_examples, new.fully_labelled) == ((), (Span(1, 2, "x"),), False)
 
 
+def test_a_source_with_no_rows_does_not_stop_the_others():
+    audio("data/x/1.wav")
+    write("marks.csv", MARKS)
+    corpus = read_corpus(["data", "marks.csv"])
+    assert contents(corpus) == {"data/x/1.wav": "x"}
+    assert "marks.csv" in corpus.problems[0]
+
+
 def test_an_unknown_verdict_is_refused():
     write("marks.csv", MARKS + "1.wav,x,1,2,,,maybe\n")
     with pytest.raises(DataError, match=r"line 2: .*right or wrong"):

@@ -62,7 +62,7 @@ function activityChart(counts, width, rowHeight) {
   const squares = cells.map((cell) => svg("rect", {
     class: "heat", x: column.get(cell.day), y: cell.hour * rowHeight,
     width: step - gap, height: rowHeight - gap,
-    opacity: cell.rate ? 0.22 + 0.78 * Math.min(cell.rate / top, 1) : 0.08,
+    opacity: cell.rate ? 0.22 + 0.78 * Math.min(cell.rate / top, 1) : 0.1,
   }, svg("title", {}, cell.text)));
   const totals = hourOfDayCells(counts), topTotal = topRate(totals);
   const bars = totals.map((cell, hour) => svg("rect", {
