@@ -1,0 +1,1 @@
+"""Trained models: their settings, training, use and file."""
