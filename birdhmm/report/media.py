@@ -10,6 +10,7 @@ from birdhmm.arrays import Floats
 
 _WIDTH, _HEIGHT = 480, 220
 _WINDOW_S = 0.016
+_FEWEST_ROWS = 96  # Independent ones: a picture of low voices needs a longer window.
 _MIN_RANGE_DB, _MAX_RANGE_DB = 25.0, 60.0
 
 
@@ -17,9 +18,26 @@ def spectrogram_uri(samples: Floats, rate: int, *, top_hz: float | None = None) 
     """Dark on white with no margins: all of the time across, and 0 to `top_hz` upwards."""
     from PIL import Image
 
-    size = round(_WINDOW_S * rate)
+    window_s = max(_WINDOW_S, _FEWEST_ROWS / (top_hz or rate / 2))
+    darkness = spectrogram_darkness(samples, rate, top_hz=top_hz, window_s=window_s)
+    image = Image.fromarray((255 * (1 - darkness[::-1])).astype(np.uint8))
+    file = io.BytesIO()
+    image.resize((_WIDTH, _HEIGHT), Image.Resampling.BILINEAR).save(file, "JPEG", quality=70)
+    return _data_uri("image/jpeg", file)
+
+
+def spectrogram_darkness(
+    samples: Floats,
+    rate: int,
+    *,
+    top_hz: float | None,
+    window_s: float = _WINDOW_S,
+    columns: int = _WIDTH,
+) -> Floats:
+    """From 0 to 1, with rows from 0 Hz to `top_hz` and at least `columns` columns."""
+    size = round(window_s * rate)
     padded = np.pad(samples, (size // 2, size))
-    columns = max(_WIDTH, 2 * len(samples) // size)  # Frames overlap, so no click falls between.
+    columns = max(columns, 2 * len(samples) // size)  # Frames overlap, so no click falls between.
     starts = ((np.arange(columns) + 0.5) * len(samples) / columns).astype(int)
     frames = sliding_window_view(padded, size)[starts] * np.hanning(size).astype(np.float32)
     fft_size = 1 << size.bit_length()
@@ -33,12 +51,7 @@ def spectrogram_uri(samples: Floats, rate: int, *, top_hz: float | None = None) 
     quiet_db, loud_db = np.percentile(level_db[:, ::4], [45, 99.95])
     white_db = max(quiet_db, loud_db - _MAX_RANGE_DB)
     darkness = np.clip((level_db - white_db) / max(loud_db - white_db, _MIN_RANGE_DB), 0, 1)
-    darkness = np.pad(darkness, ((0, bins - len(darkness)), (0, 0)))  # Above Nyquist.
-
-    image = Image.fromarray((255 * (1 - darkness[::-1] ** 1.3)).astype(np.uint8))
-    file = io.BytesIO()
-    image.resize((_WIDTH, _HEIGHT), Image.Resampling.BILINEAR).save(file, "JPEG", quality=70)
-    return _data_uri("image/jpeg", file)
+    return np.pad(darkness**1.3, ((0, bins - len(darkness)), (0, 0)))  # Above Nyquist.
 
 
 def sound_uri(samples: Floats, rate: int) -> str:

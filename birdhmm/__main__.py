@@ -1,0 +1,3 @@
+from birdhmm.cli import main
+
+main()

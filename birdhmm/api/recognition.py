@@ -1,0 +1,143 @@
+"""Recognizing many recordings at once, in order."""
+
+import logging
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+from typing import TYPE_CHECKING, NamedTuple
+
+from birdhmm.api.sources import Source, is_array, recordings_at, thread_count
+from birdhmm.audio import ArrayReader, AudioReader
+from birdhmm.audio.reader import Reader
+from birdhmm.errors import AudioError, SettingsError
+from birdhmm.files import PathLike
+from birdhmm.model.recognition import Recognition, recognize
+from birdhmm.model.species_model import SpeciesModel
+from birdhmm.parallel import ordered_map
+from birdhmm.progress import track
+from birdhmm.report.figures import check_plot_target
+from birdhmm.report.recognition_plot import MOST_PLOTTED, plot_recognitions
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+logger = logging.getLogger(__name__)
+
+
+class Match(NamedTuple):
+    """One row of the `recognize` table."""
+
+    file: str
+    rank: int
+    species: str
+    confidence: float
+    accepted: bool
+    score: float
+
+
+class _Input(NamedTuple):
+    name: str
+    open: Callable[[int], Reader]  # At a given rate.
+
+
+@dataclass(frozen=True)
+class _Heard:
+    input: _Input
+    recognition: Recognition
+
+
+class Recognitions:
+    """Iterate for each recording's matches. `problems` fills with the recordings that fail."""
+
+    def __init__(
+        self,
+        model: SpeciesModel,
+        source: Source,
+        *,
+        rate: float | None = None,
+        top: int,
+        plot: PathLike | None,
+        jobs: int | None,
+        progress: bool = True,
+    ) -> None:
+        if top < 1:
+            raise SettingsError(f"--top must be 1 or more, not {top}")
+        if plot is not None:
+            check_plot_target(plot)
+        if is_array(source, rate) and rate is not None:
+            self._inputs = [_Input("", partial(ArrayReader, source, rate))]
+        else:
+            self._inputs = [_Input(str(p), partial(AudioReader, p)) for p in recordings_at(source)]
+        self._model, self._top, self._plot = model, top, plot
+        self._threads = thread_count(jobs)
+        self._progress = progress and len(self._inputs) > 1
+        self.problems: list[str] = []
+
+    def __iter__(self) -> Iterator[list[Match]]:
+        results = self._results()
+        if self._plot is not None:
+            first = list(islice(results, MOST_PLOTTED))
+            self._draw(self._plot, first)
+            yield from map(self._matches, first)
+        yield from map(self._matches, results)
+
+    def table(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        table = pd.DataFrame([match for matches in self for match in matches])
+        table.attrs["problems"] = tuple(self.problems)
+        return table
+
+    def _results(self) -> Iterator[_Heard]:
+        count = len(self._inputs)
+        results = ordered_map(self._hear, self._inputs, min(self._threads, count))
+        warned: set[str] = set()
+        for result in track(results, "Recognizing", count) if self._progress else results:
+            if isinstance(result, AudioError):
+                if count == 1:
+                    raise result
+                logger.warning("%s", result)
+                self.problems.append(str(result))
+                continue
+            for warning in result.recognition.warnings:
+                if warning not in warned:
+                    warned.add(warning)
+                    logger.warning("%s", warning)
+            yield result
+        if len(self.problems) == count:
+            raise AudioError(f"none of the {count:,} recordings could be used")
+
+    def _hear(self, input: _Input) -> _Heard | AudioError:
+        threads = max(self._threads // len(self._inputs), 1)
+        try:
+            reader = input.open(self._model.settings.analysis.rate)
+            recognition = recognize(self._model, reader, threads=threads)
+        except AudioError as error:
+            return error
+        if not recognition.candidates:
+            return AudioError(
+                f"{input.name or 'the array'}: its bandwidth holds none of the model's species; "
+                "use a recording with a higher sample rate"
+            )
+        return _Heard(input, recognition)
+
+    def _matches(self, heard: _Heard) -> list[Match]:
+        return [
+            Match(
+                heard.input.name,
+                rank,
+                candidate.species,
+                round(float(candidate.confidence), 4),
+                bool(candidate.accepted),
+                round(float(candidate.score), 4),
+            )
+            for rank, candidate in enumerate(heard.recognition.candidates[: self._top], 1)
+        ]
+
+    def _draw(self, path: PathLike, first: Sequence[_Heard]) -> None:
+        if len(self._inputs) - len(self.problems) > len(first):
+            logger.warning("%s shows only the first %d recordings", path, len(first))
+        rate = self._model.settings.analysis.rate
+        panels = [(h.input.name, h.input.open(rate), h.recognition) for h in first]
+        plot_recognitions(path, panels, top=self._top)

@@ -1,0 +1,66 @@
+"""The `birdhmm` program: its commands, and how each kind of ending is reported."""
+
+import os
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+import click
+
+from birdhmm.cli import bands, console, demo, detect, evaluate, info, recognize, review, train
+from birdhmm.errors import BirdhmmError
+
+_INTERRUPTED = 130
+# We spread work over the cores ourselves, and BLAS would start a thread per core on import.
+_ONE_THREAD = ("OMP", "OPENBLAS", "MKL")
+
+
+class _InOrder(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+
+@click.group(
+    "birdhmm",
+    cls=_InOrder,
+    commands=[
+        module.command for module in (demo, train, recognize, evaluate, bands, info, detect, review)
+    ],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog="Exit status: 0 done; 1 some input could not be used, and the rest is done; "
+    "2 wrong usage, or nothing could be done.",
+)
+@click.version_option(package_name="birdhmm")
+def program() -> None:
+    """Recognize birds by sound. New here? Try `birdhmm demo`."""
+
+
+def main() -> NoReturn:
+    os.environ |= {f"{library}_NUM_THREADS": "1" for library in _ONE_THREAD}
+    os.environ["VECLIB_MAXIMUM_THREADS"] = "1"
+    console.prepare_streams()
+    sys.exit(run(sys.argv[1:]))
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Run one command and return its exit status."""
+    try:
+        with console.messages():
+            return program.main(arguments, "birdhmm", standalone_mode=False) or 0
+    except console.PipeClosedError:
+        return 0
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        return console.FAILED
+    except click.UsageError as error:
+        hint = f" See `{error.ctx.command_path} --help`." if error.ctx else ""
+        return console.fail(error.format_message() + hint)
+    except BirdhmmError as error:
+        return console.fail(str(error))
+    except OSError as error:
+        return console.fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except MemoryError:
+        return console.fail("out of memory; close other programs, or use fewer --jobs")
+    except (click.Abort, KeyboardInterrupt):
+        console.tell("Stopped.")
+        return _INTERRUPTED

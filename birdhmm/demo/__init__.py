@@ -1,0 +1,1 @@
+"""A tour of birdhmm on invented birds, which needs no data and no network."""
