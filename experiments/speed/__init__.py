@@ -1,0 +1,1 @@
+"""The parts of the benchmark: its inputs, its rows, and the processes that it times."""
