@@ -13,7 +13,7 @@ from birdhmm.errors import AudioError
 
 _OPTIONS = {
     # Playlists and other formats that name further files or addresses are not in this list.
-    "format_whitelist": "wav,w64,aiff,caf,flac,wv,mp3,ogg,mov,aac,matroska,s16be",
+    "format_whitelist": "wav,w64,aiff,caf,flac,wv,mp3,ogg,mov,aac,matroska,asf,s16be",
     "protocol_whitelist": "file",
     "max_probe_packets": "1",
     "analyzeduration": "1",
@@ -38,6 +38,8 @@ def is_cbin(path: Path) -> bool:
 
 def _stated_format(path: Path, warnings: list[str]) -> tuple[str | None, dict[str, str]]:
     with path.open("rb") as file:
+        if file.read(4) == b"RIFX":  # FFmpeg would swap the bytes of every sample, and give noise.
+            raise AudioError(f"{path}: it is a big-endian WAV; save it as an ordinary one")
         data = next((chunk for chunk in riff.chunks(file) if chunk.name == b"data"), None)
         if data is None:
             return None, {}

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import av
+import numpy as np
 from av.container import InputContainer
 from numpy.typing import NDArray
 
@@ -32,6 +33,8 @@ def decode(path: Path, warnings: list[str], start_s: float = 0.0) -> Iterator[Bl
         with open_container(path, warnings) as container:
             if not container.streams.audio:
                 raise AudioError(f"{path}: it holds no audio")
+            if not container.streams.audio[0].codec_context:
+                raise AudioError(f"{path}: its compression is unknown; convert it to WAV or FLAC")
             yield from _Decoder(path, container, warnings).blocks(start_s)
     except (OSError, av.FFmpegError) as error:
         unreadable = isinstance(error, OSError)
@@ -66,16 +69,18 @@ class _Decoder:
 
     def _frames(self) -> Iterator[av.AudioFrame]:
         """Every frame that decodes, with silence for what is lost, so that times stay true."""
-        is_flac = self._container.format.name == "flac"  # Its damaged frames vanish unannounced.
+        # Damaged FLAC frames and Ogg pages vanish unannounced: only the time stamps tell.
+        exact_times = self._container.format.name == "flac"
         damaged = False
         expected_s = None
         for frames in self._decoded_packets():
             damaged |= frames is None
             for frame in frames or ():
                 time_s = frame.time
-                if (damaged or is_flac) and time_s is not None and expected_s is not None:
+                if time_s is not None and expected_s is not None:
                     lost = round((time_s - expected_s) * frame.rate)
-                    if 0 < lost < _LONGEST_GAP_S * frame.rate:
+                    jitter_s = 0.0 if damaged or exact_times else _PADDING_S
+                    if jitter_s < lost / frame.rate < _LONGEST_GAP_S:
                         self._warn("parts of it are damaged, and count as silence")
                         yield _silence(frame, lost)
                 damaged = False
@@ -97,8 +102,11 @@ class _Decoder:
 
     def _check_length(self, found_s: float) -> None:
         form = self._container.format.name
+        # Only an MP3 with an encoder's header has a start time; for others FFmpeg guesses a length.
+        if form in ("wav", "aac") or (form == "mp3" and not self._origin_s):
+            return
         stated_s = self._seconds(self._stream.duration)
-        if form != "wav" and stated_s - found_s > (1e-3 if form == "flac" else _PADDING_S):
+        if stated_s - found_s > (1e-3 if form == "flac" else _PADDING_S):
             self._warn(
                 f"it holds {found_s:.2f} s of a stated {stated_s:.2f} s, so it may have been cut; "
                 "using the audio that is there"
@@ -126,7 +134,12 @@ def _gathered(frames: Iterator[av.AudioFrame]) -> Iterator[Block]:
 
 
 def _block(frame: av.AudioFrame) -> Block:
-    samples = frame.to_ndarray()
+    samples: NDArray[Any]
+    if frame.format.name == "s64":  # SciPy writes Python's integers so; PyAV has no array for it.
+        count = frame.samples * frame.layout.nb_channels
+        samples = np.frombuffer(bytes(frame.planes[0]), np.int64, count)
+    else:
+        samples = frame.to_ndarray()
     if not frame.format.is_planar:
         samples = samples.reshape(frame.samples, -1).T
     return Block(samples, frame.rate)

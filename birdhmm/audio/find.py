@@ -9,7 +9,8 @@ from birdhmm.files import PathLike
 
 _SUFFIXES = {
     *(".wav", ".wave", ".bwf", ".rf64", ".w64", ".aif", ".aiff", ".aifc", ".caf", ".flac", ".wv"),
-    *(".mp3", ".ogg", ".oga", ".opus", ".m4a", ".mp4", ".aac", ".cbin"),
+    *(".mp3", ".ogg", ".oga", ".opus", ".m4a", ".mp4", ".aac", ".webm", ".wma", ".cbin"),
+    *(".wac", ".w4v"),  # Song Meters' own compression: better named as unreadable than passed over.
 }
 _SYSTEM_FOLDERS = {"__MACOSX", "$RECYCLE.BIN", "System Volume Information", "@eaDir", "lost+found"}
 

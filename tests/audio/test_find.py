@@ -2,7 +2,7 @@ from birdhmm.audio import find_recordings
 
 
 def test_a_memory_card_gives_only_its_recordings(tmp_path):
-    wanted = [tmp_path / name for name in ("a/1.WAV", "a/deep/2.Flac", "b [x]/1.WAV")]
+    wanted = [tmp_path / name for name in ("a/1.WAV", "a/3.w4v", "a/deep/2.Flac", "b [x]/1.WAV")]
     others = ("a/._1.WAV", "CONFIG.TXT", ".Trashes/3.wav", "__MACOSX/a/4.wav")
     for path in wanted + [tmp_path / name for name in others]:
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -1,9 +1,11 @@
 import os
 import struct
+import sys
 
 import av
 import numpy as np
 import pytest
+import scipy.io.wavfile
 import soundfile
 import soxr
 
@@ -173,6 +175,44 @@ def test_damage_inside_a_flac_keeps_later_times_true(tmp_path):
     assert "damaged" in reader.warnings[0]
 
 
+def test_damage_inside_an_ogg_keeps_later_times_true(tmp_path):
+    noise = np.random.default_rng(0).normal(0, 0.1, 5 * RATE)
+    path = saved(tmp_path / "a.ogg", noise)
+    whole, content = samples(AudioReader(path)), bytearray(path.read_bytes())
+    content[len(content) // 3 : len(content) // 3 + 5000] = bytes(5000)
+    path.write_bytes(content)
+    reader = AudioReader(path)
+    np.testing.assert_allclose(samples(reader)[4 * RATE :], whole[4 * RATE :], atol=1e-4)
+    assert ["damaged" in warning for warning in reader.warnings] == [True]
+
+
+def test_an_mp3_that_states_no_length_is_not_called_cut(tmp_path):
+    quiet_then_loud = np.r_[np.zeros(RATE), np.random.default_rng(0).normal(0, 0.1, 2 * RATE)]
+    path = saved(tmp_path / "a.mp3", quiet_then_loud)
+    content = path.read_bytes()
+    path.write_bytes(content[content.index(b"\xff\xfb", 100) :])
+    reader = AudioReader(path)
+    assert len(samples(reader)) / RATE == pytest.approx(3, abs=0.1)
+    assert reader.warnings == []
+
+
+def test_python_integers_saved_by_scipy(tmp_path):
+    stereo = np.random.default_rng(0).integers(-9000, 9000, (70_000, 2))
+    scipy.io.wavfile.write(tmp_path / "a.wav", RATE, stereo)
+    found = samples(AudioReader(tmp_path / "a.wav", channel=2))
+    np.testing.assert_array_equal(found, stereo[:, 1] / 2**31)
+
+
+@pytest.mark.parametrize("name", ["a.wav", "a.flac", "a.mp3", "a.aiff"])
+def test_tags_that_are_not_utf8_do_no_harm(tmp_path, name):
+    path = tmp_path / name
+    with soundfile.SoundFile(path, "w", RATE, 1) as file:
+        file.artist = "M??ller"
+        file.write(sweep(1))
+    path.write_bytes(path.read_bytes().replace(b"M??ller", b"M\xfc\xffller"))
+    assert len(samples(AudioReader(path))) == RATE
+
+
 def test_joined_files_may_change_rate_and_layout(tmp_path):
     first = saved(tmp_path / "1.mp3", sweep(2, 44_100), 44_100).read_bytes()
     second = saved(tmp_path / "2.mp3", np.outer(sweep(2, 32_000), [1, 1]), 32_000).read_bytes()
@@ -190,7 +230,12 @@ def test_a_file_without_audio_is_named_with_the_cause(tmp_path, capfd):
     saved(tmp_path / "header.wav", np.zeros(0))
     saved(tmp_path / "header.aiff", np.zeros(0))
     saved(tmp_path / "slow.wav", np.zeros(100), 1)
+    saved(tmp_path / "swapped.wav", endian="BIG")
+    plain = saved(tmp_path / "plain.wav").read_bytes()
+    (tmp_path / "packed.w4v").write_bytes(plain[:20] + b"AW" + plain[22:])
     causes = {
+        "swapped.wav": "big-endian",
+        "packed.w4v": "convert it",
         "empty.wav": "empty",
         "text.wav": "not audio",
         "zeros.wav": "not audio",
@@ -227,6 +272,12 @@ def test_any_name_is_just_a_local_file(tmp_path, monkeypatch, name):
     monkeypatch.chdir(tmp_path)
     saved(tmp_path / "x.flac").rename(name)
     assert len(samples(AudioReader(name))) == 3 * RATE
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems insist on Unicode names")
+def test_a_name_that_is_not_utf8_opens(tmp_path):
+    path = saved(tmp_path / "a.flac").rename(tmp_path / os.fsdecode(b"M\xfcller.flac"))
+    assert len(samples(AudioReader(path))) == 3 * RATE
 
 
 def test_cbin_is_the_first_channel_at_the_rate_in_its_rec_file(tmp_path):
