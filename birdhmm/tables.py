@@ -23,7 +23,12 @@ def cell_text(cell: str) -> str:
 
 def format_csv(header: Iterable[str], rows: Iterable[Iterable[object]]) -> str:
     """Only `str` cells are guarded, so pass negative numbers as numbers. None is an empty cell."""
-    return "".join(",".join(map(_csv_cell, row)) + "\n" for row in chain([header], rows))
+    return csv_lines(chain([header], rows))
+
+
+def csv_lines(rows: Iterable[Iterable[object]]) -> str:
+    """More rows for a table that `format_csv` began."""
+    return "".join(",".join(map(_csv_cell, row)) + "\n" for row in rows)
 
 
 def tab_cell(text: str) -> str:

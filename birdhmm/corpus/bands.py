@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from birdhmm.band import Band
+from birdhmm.corpus.recording import some
 from birdhmm.corpus.settings_file import Entry, read_settings
 from birdhmm.errors import DataError, SettingsError
 from birdhmm.files import PathLike
@@ -65,6 +66,13 @@ def match_bands(
             logger.warning(
                 "the bands file lists %r, not %r; if they are one species, spell them alike",
                 *(similar, name),
+            )
+    absent = set(wanted.values()) - listed.keys()
+    for name, signals in bands.items():
+        if nested := [band.signal for band in signals if species_key(band.signal) in absent]:
+            logger.warning(
+                "the bands file has %s as a signal type of %r; start a species at the left margin",
+                *(some(nested), name),
             )
     return {name: bands[listed[key]] for name, key in wanted.items() if key in listed}
 

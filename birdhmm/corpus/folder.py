@@ -8,7 +8,7 @@ from pathlib import Path
 
 from birdhmm.audio.find import is_hidden, is_recording, walk_files
 from birdhmm.corpus.label_files import find_labels
-from birdhmm.corpus.manifest import read_manifest
+from birdhmm.corpus.manifest import is_manifest, read_manifest
 from birdhmm.corpus.recording import Corpus, Recording, some
 from birdhmm.names import is_noise, species_key
 
@@ -17,9 +17,12 @@ logger = logging.getLogger(__name__)
 
 def read_folder(folder: Path, label_column: str | None) -> Corpus:
     files = list(walk_files(folder))
-    for file in files:
-        if file.name.lower() == "manifest.csv" and file.parent == folder:
-            return _with_manifest(folder, files, read_manifest(file, label_column))
+    tables = [file for file in files if file.suffix.lower() == ".csv" and file.parent == folder]
+    for table in tables:
+        if table.stem.lower() == "manifest":
+            return _with_manifest(folder, files, read_manifest(table, label_column))
+    if unused := list(filter(is_manifest, tables)):
+        logger.warning("%s: not used; to go by a manifest, name it, not its folder", some(unused))
     return _by_layout(folder, files, label_column)
 
 

@@ -41,6 +41,18 @@ def read_manifest(path: Path, label_column: str | None) -> Corpus:
     return Corpus(tuple(recordings), tuple(problems))
 
 
+def is_manifest(path: Path) -> bool:
+    """Whether it gives whole recordings a label each."""
+
+    def is_header(keys: set[str]) -> bool:
+        return _is_header(keys) and not keys.isdisjoint(_LABEL) and keys.isdisjoint(columns.START)
+
+    try:
+        return parse_table(path, read_text(path), is_header) is not None
+    except DataError:
+        return False
+
+
 def listed_path(text: str, table: Path) -> Path:
     """A path as written in `table`, perhaps on another system."""
     literal = table.parent / text

@@ -33,7 +33,7 @@ class Corpus:
 
 
 def check_spans(recording: Recording, duration_s: float) -> None:
-    """Refuse labels that lie past the end. A span may hang over it a little."""
+    """Refuse labels that lie past the end. A span may run on into the next file, as in Raven."""
     spans = (*recording.spans, *recording.counter_examples)
     if not any(_is_past(span, duration_s) for span in spans):
         return
@@ -58,5 +58,5 @@ def some(items: Sequence[object]) -> str:
 
 
 def _is_past(span: Span, duration_s: float) -> bool:
-    mostly_outside = span.end_s - duration_s > max(duration_s - span.start_s, _OVERHANG_S)
-    return mostly_outside or span.start_s > duration_s + _LATE_START_S
+    far_outside = span.end_s - duration_s > max(duration_s, _OVERHANG_S)
+    return far_outside or span.start_s > duration_s + _LATE_START_S

@@ -31,7 +31,9 @@ def merge_repeats(recordings: Sequence[Recording]) -> list[Recording]:
         if len(copies) > 1:
             described = [f"{r.path} ({r.label})" if r.label else r.path for r, *_ in copies]
             logger.warning("copies of one recording, kept in one fold: %s", some(described))
-        group, *others = [r.group for r in entries if r.group] or [str(entries[0].path)]
+        # With no suffix, as a.wav beside a.mp3 is one recording, converted.
+        stems = [os.path.splitext(r.path)[0] for r in entries]  # noqa: PTH122 (a path may have no name)
+        group, *others = [r.group for r in entries if r.group] or stems
         for other in others:
             joined[_root(joined, other)] = _root(joined, group)
         folds = [entry.fold for entry in entries if entry.fold]

@@ -1,7 +1,8 @@
 """Writing Raven selection tables. `selections` reads them."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import count
 from pathlib import Path
 
 from birdhmm.files import PathLike
@@ -18,21 +19,24 @@ _TOP_HZ = 24_000.0  # Raven draws a box for every span, even one with no band.
 
 def format_table(spans: Iterable[Span]) -> str:
     """The table of one recording, to be saved as `<stem>.Table.1.selections.txt`."""
-    return _format(_COLUMNS, (_cells(span, 0.0) for span in spans))
+    rows = ([str(number), *_cells(span, 0.0)] for number, span in enumerate(spans, 1))
+    return _lines([_COLUMNS, *rows])
 
 
-def format_multi_file_table(recordings: Iterable[tuple[PathLike, float, Iterable[Span]]]) -> str:
-    """One table over recordings laid end to end, each given as (path, duration_s, spans).
+def multi_file_table(recordings: Iterable[tuple[PathLike, float, Iterable[Span]]]) -> Iterator[str]:
+    """The text, a recording at a time, of one table over recordings laid end to end.
 
-    Include the recordings with no spans: they still take up time.
+    Each is (path, duration_s, spans). Include those with no spans: they still take up time.
     """
-    rows = []
-    before_s = 0.0
+    yield _lines([_COLUMNS + _FILE_COLUMNS])
+    before_s, numbers = 0.0, count(1)
     for path, duration_s, spans in recordings:
         place = [tab_cell(Path(path).name), tab_cell(os.path.abspath(path))]  # noqa: PTH100
-        rows += [[*_cells(span, before_s), *place, f"{span.start_s:.6f}"] for span in spans]
+        yield _lines(
+            [str(next(numbers)), *_cells(span, before_s), *place, f"{span.start_s:.6f}"]
+            for span in spans
+        )
         before_s += duration_s
-    return _format(_COLUMNS + _FILE_COLUMNS, rows)
 
 
 def _cells(span: Span, before_s: float) -> list[str]:
@@ -48,6 +52,5 @@ def _cells(span: Span, before_s: float) -> list[str]:
     ]
 
 
-def _format(header: Iterable[str], rows: Iterable[list[str]]) -> str:
-    numbered = ([str(selection), *row] for selection, row in enumerate(rows, 1))
-    return "".join("\t".join(row) + "\n" for row in (header, *numbered))
+def _lines(rows: Iterable[Iterable[str]]) -> str:
+    return "".join("\t".join(row) + "\n" for row in rows)

@@ -9,7 +9,9 @@ from birdhmm.labels.table import Row, Table
 
 
 def is_header(keys: set[str]) -> bool:
-    is_manifest = "path" in keys or "verdict" in keys
+    # Read as labels, a manifest would lose its folds and groups. In Raven, a group is a taxon.
+    has_folds = "selection" not in keys and keys & {"fold", "group"} and keys & {*columns.FILE}
+    is_manifest = "path" in keys or "verdict" in keys or has_folds
     return not (is_manifest or keys.isdisjoint(columns.START) or keys.isdisjoint(columns.END))
 
 

@@ -12,9 +12,11 @@ from pathlib import Path
 from birdhmm.errors import DataError
 from birdhmm.tables import cell_text
 
-MAX_TABLE_BYTES = 64 << 20
+MAX_TABLE_BYTES = 32 << 20
+MAX_ROWS = 500_000
 _HEADER_WITHIN_LINES = 30
 _LONGEST_HEADER = 10_000
+_FILLED_LINE = re.compile(r"[^\s,;].*")  # A spreadsheet may save a million empty rows.
 _QUOTED = re.compile(r'"((?:[^"]|"")*)"')
 
 
@@ -62,8 +64,11 @@ def read_text(path: Path, max_bytes: int = MAX_TABLE_BYTES) -> str:
     if b"\0" in content:
         raise WrongKindError(f"{path}: not UTF-8 text; save it as UTF-8 (in Excel, CSV UTF-8)")
     if len(content) > max_bytes:
-        raise DataError(f"{path}: larger than the limit of {max_bytes / 2**20:g} MB")
-    return re.sub(r"\r\n?", "\n", content.decode("utf-8-sig", "replace"))
+        raise DataError(f"{path}: larger than the limit of {max_bytes / 2**20:g} MB; split it")
+    text = re.sub(r"\r\n?", "\n", content.decode("utf-8-sig", "replace"))
+    if any(islice(_FILLED_LINE.finditer(text), MAX_ROWS, None)):
+        raise DataError(f"{path}: longer than the limit of {MAX_ROWS:,} rows; split it")
+    return text
 
 
 def checked_text(text: str, where: str) -> str:
@@ -127,7 +132,7 @@ def _table(path: Path, headings: list[str], lines: Iterable[tuple[str, list[str]
                 f"{where}: more cells than headings; quote cells with commas, and remove stray tabs"
             )
         if [column_key(cell) for cell in cells[:2]] != keys[:2]:  # Joined tables repeat the header.
-            named = {key: cell for key, cell in zip(keys, cells, strict=False) if key}
+            named = {key: cell for key, cell in zip(keys, cells, strict=False) if key and cell}
             rows.append(Row(where, named))
     return Table(
         path,

@@ -1,16 +1,15 @@
 """The result formats. Each gives its text in pieces, a recording at a time."""
 
 import json
-import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import count
+from itertools import chain
 from pathlib import Path
 
 from birdhmm.detections import COLUMNS
 from birdhmm.labels import audacity, raven
 from birdhmm.survey.outcome import Outcome, Result, common_folder
-from birdhmm.tables import format_csv
+from birdhmm.tables import csv_lines, format_csv
 
 
 @dataclass(frozen=True)
@@ -73,17 +72,9 @@ def _kaleidoscope(outcomes: Sequence[Outcome], results: Iterable[Result]) -> Ite
 
 
 def _raven(_: Sequence[Outcome], results: Iterable[Result]) -> Iterator[str]:
-    """Several recordings make one table, whose times and selection numbers run on."""
-    header = raven.format_multi_file_table([])
-    yield header
-    before_s, numbers = 0.0, count(1)
-    for outcome, spans in results:
-        duration_s = outcome.duration_s or 0.0
-        table = raven.format_multi_file_table(
-            [("", before_s, ()), (outcome.path, duration_s, spans)]
-        )
-        yield re.sub(r"(?m)^\d+", lambda _: str(next(numbers)), table.removeprefix(header))
-        before_s += duration_s
+    return raven.multi_file_table(
+        (outcome.path, outcome.duration_s or 0.0, spans) for outcome, spans in results
+    )
 
 
 def _audacity(_: Sequence[Outcome], results: Iterable[Result]) -> Iterator[str]:
@@ -91,10 +82,7 @@ def _audacity(_: Sequence[Outcome], results: Iterable[Result]) -> Iterator[str]:
 
 
 def _table(header: Sequence[str], parts: Iterable[Iterable[Iterable[object]]]) -> Iterator[str]:
-    first_line = format_csv(header, ())
-    yield first_line
-    for rows in parts:
-        yield format_csv(header, rows).removeprefix(first_line)
+    return map(csv_lines, chain([[header]], parts))
 
 
 FORMATS = {

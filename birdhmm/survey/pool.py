@@ -99,12 +99,6 @@ def analyse_locally(
             pool.close()
 
 
-def usable_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
-
-
 def _next(finished: SimpleQueue[Future[Result]]) -> Future[Result]:
     while True:
         with suppress(Empty):

@@ -13,12 +13,13 @@ from birdhmm.audio import find_recordings
 from birdhmm.detections import Detector
 from birdhmm.errors import DataError, OutputError, SettingsError
 from birdhmm.files import PathLike
+from birdhmm.parallel import usable_cores
 from birdhmm.progress import track
 from birdhmm.survey import exports
 from birdhmm.survey.cluster import analyse_on_cluster
 from birdhmm.survey.formats import FORMATS
 from birdhmm.survey.outcome import Outcome, Result, waiting
-from birdhmm.survey.pool import analyse_locally, usable_cores
+from birdhmm.survey.pool import analyse_locally
 from birdhmm.survey.resume import admit
 from birdhmm.survey.store import Store
 from birdhmm.survey.summary import Survey

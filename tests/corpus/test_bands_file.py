@@ -90,3 +90,8 @@ def test_matching_ignores_spelling_and_points_out_slips(caplog):
     assert found == {"parus_major": TIT}
     (warning,) = caplog.messages
     assert "Turdus merlua" in warning
+
+
+def test_species_indented_under_another_name_are_pointed_out(read, caplog):
+    assert match_bands(read(f"species:\n  Parus major: {BAND}"), ["Parus major"]) == {}
+    assert "Parus major as a signal type of 'species'" in caplog.text

@@ -223,6 +223,25 @@ def test_repeats_and_copies_share_a_group_and_a_fold(caplog):
     assert "3.wav is listed 2 times" in caplog.text
 
 
+def test_a_recording_and_its_conversion_share_a_group():
+    audio("data/a/1.mp3", "data/a/1.wav", "data/b/1.wav")
+    first, converted, other = (r.group for r in read_corpus(["data"]).recordings)
+    assert first == converted != other
+
+
+def test_a_manifest_of_spans_keeps_its_folds_whatever_heads_its_paths():
+    write("m.csv", "filename,label,start_s,end_s,fold,group\n1.wav,a,1,2,3,g\n")
+    (recording,) = read_corpus(["m.csv"]).recordings
+    assert (recording.fold, recording.group, recording.spans) == ("3", "g", (Span(1, 2, "a"),))
+
+
+def test_a_manifest_under_another_name_is_pointed_out(caplog):
+    audio("data/north/1.wav", "data/south/1.wav")
+    write("data/labels.csv", "file,species\nnorth/1.wav,a\nsouth/1.wav,b\n")
+    read_corpus(["data"])
+    assert "labels.csv: not used" in caplog.text
+
+
 def labels_read(labels, **options):
     write("m.csv", "path,label\n" + "\n".join(f"{i}.wav,{x}" for i, x in enumerate(labels)))
     return [recording.label for recording in read_corpus(["m.csv"], **options).recordings]
@@ -246,7 +265,7 @@ def test_syllable_labels_are_literal():
     ("span", "cause"), [(Span(1200, 1290, "a"), "milliseconds"), (Span(61, 62, "a"), "longer")]
 )
 def test_labels_past_the_end_name_the_file_and_the_likely_cause(span, cause):
-    check_spans(Recording(Path("a.wav"), None, (Span(9.9, 10.2, "a"),)), 10)
+    check_spans(Recording(Path("a.wav"), None, (Span(9.9, 12.2, "a"),)), 10)
     with pytest.raises(DataError, match=rf"a\.txt: .*{cause}"):
         check_spans(Recording(Path("a.wav"), None, (span,), label_file=Path("a.txt")), 10)
 

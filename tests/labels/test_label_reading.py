@@ -97,6 +97,12 @@ def test_faults_are_named_with_their_line(file, text, message):
         read_labels(file(text))
 
 
+def test_only_filled_rows_count_towards_the_limit(file):
+    with pytest.raises(DataError, match="limit of 500,000 rows"):
+        read_labels(file("1|2\n" * 500_001))
+    assert read_labels(file("1,2,a" + "\n" * 500_001)) == [Span(1, 2, "a")]
+
+
 def test_other_encodings_are_refused_only_where_they_matter(file):
     text = "onset,offset,label,notes\n1,2,{},Müller"
     assert read_labels(file(text.format("a"), encoding="cp1252")) == [Span(1, 2, "a")]

@@ -51,8 +51,8 @@ def test_crowsetta_reads_raven(tmp_path):
 
 def test_a_multi_file_table_has_both_kinds_of_time(tmp_path):
     a, b, c = (tmp_path / name for name in ("a.wav", "b.wav", "c.wav"))
-    text = raven.format_multi_file_table([(a, 60.5, SPANS[:1]), (b, 10, []), (c, 9, SPANS[1:])])
-    path = saved(tmp_path / "all.txt", text)
+    pieces = raven.multi_file_table([(a, 60.5, SPANS[:1]), (b, 10, []), (c, 9, SPANS[1:])])
+    path = saved(tmp_path / "all.txt", "".join(pieces))
     boxes = crowsetta.formats.bbox.Raven.from_file(path).to_bbox()
     assert [box.onset for box in boxes] == [0.5, 72.5]
     assert read_labels_by_recording(path) == {str(a): SPANS[:1], str(c): SPANS[1:]}
