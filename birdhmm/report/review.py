@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
@@ -10,17 +9,17 @@ from birdhmm.audio import read_excerpt
 from birdhmm.detections import detection_rows
 from birdhmm.errors import AudioError, SettingsError
 from birdhmm.files import PathLike
+from birdhmm.parallel import ordered_map, usable_cores
 from birdhmm.progress import track
 from birdhmm.report.media import sound_uri, spectrogram_uri
 from birdhmm.report.pages import check_page_target, write_page
 from birdhmm.report.review_tally import Hour, Pick, SpeciesTally, effort_s, tally, tenth_of
 from birdhmm.survey.formats import settings_text
 from birdhmm.survey.outcome import Outcome, audio_hours, fingerprint
-from birdhmm.survey.pool import usable_cores
 from birdhmm.survey.resume import follow_folder
 from birdhmm.survey.store import Store
 from birdhmm.survey.summary import duration_text
-from birdhmm.tables import format_csv, printable
+from birdhmm.tables import csv_lines, printable
 
 MAX_PER_SPECIES = 500
 _USUAL_PER_SPECIES, _USUAL_CLIPS = 30, 600
@@ -84,7 +83,7 @@ def write_review(
         settings=settings_text(identity),
         survey={
             "folder": str(folder.resolve()),
-            "markHeader": format_csv(_MARK_COLUMNS, ()),
+            "markHeader": csv_lines([_MARK_COLUMNS]),
             "hours": [(*hour, effort[hour]) for hour in hours],
             "species": species,
         },
@@ -108,9 +107,8 @@ def _species(
 
 
 def _clips(picks: Sequence[Pick]) -> dict[str, Mapping[str, object]]:
-    with ThreadPoolExecutor(usable_cores()) as executor:
-        clips = track(executor.map(_clip, picks), "Cutting clips", len(picks))
-        return {pick.key: clip for pick, clip in zip(picks, clips, strict=True)}
+    clips = track(ordered_map(_clip, picks, usable_cores()), "Cutting clips", len(picks))
+    return {pick.key: clip for pick, clip in zip(picks, clips, strict=True)}
 
 
 def _clip(pick: Pick) -> Mapping[str, object]:
@@ -122,13 +120,13 @@ def _clip(pick: Pick) -> Mapping[str, object]:
         "tenth": tenth_of(span),
         "row": row._asdict(),
         # All but the verdict. The path is absolute, as the browser chooses where marks are saved.
-        "markLine": format_csv((), [mark]).strip("\n"),
+        "markLine": csv_lines([mark]).removesuffix("\n"),
     }
     margin_s = max(_MARGIN_S, (_SHORTEST_CLIP_S - (span.end_s - span.start_s)) / 2)
     start_s = max(span.start_s - margin_s, 0.0)
     length_s = min(span.end_s - span.start_s + 2 * margin_s, _LONGEST_CLIP_S)
     rate = 24_000 if row.high_hz <= 11_500 else 48_000
-    top_hz = min(rate // 2, 2000 * max(3, row.high_hz // 1700 + 1))
+    top_hz = min(rate // 2, 2000 * (row.high_hz // 1400 + 1))
     try:
         samples, _ = read_excerpt(recording.path, start_s, start_s + length_s, rate, span.channel)
     except AudioError as error:

@@ -49,7 +49,7 @@ function showMarks() {
 function summaryRow(entry) {
   const estimate = precisionRows(entry).at(-1)?.estimate;
   const timed = survey.hours.length
-    ? [numberCell(thousands(entry.days)), html("td", {}, hourStrip(entry.byHour))] : [];
+    ? [numberCell(thousands(entry.days)), html("td", { class: "strip" }, hourStrip(entry.byHour))] : [];
   return html("tr", {},
     html("td", { class: "name" }, html("a", { href: linkTo(entry) }, entry.name)),
     [entry.detections, entry.recordings].map(thousands).map(numberCell), timed,
@@ -93,7 +93,7 @@ function drawPicture(picture, { row, image, startS, lengthS, topHz }) {
     bottom: share(row.low_hz, topHz),
     height: share(row.high_hz - row.low_hz, topHz),
   });
-  const stepHz = topHz > 12000 ? 4000 : 2000;
+  const stepHz = [500, 1000, 2000].find((step) => topHz <= 6 * step) ?? 4000;
   for (let hz = stepHz; hz < topHz; hz += stepHz) {
     const label = `${hz / 1000}${hz + stepHz < topHz ? "" : " kHz"}`;
     picture.append(html("span", { class: "tick", style: `bottom: ${share(hz, topHz)}` }, label));
