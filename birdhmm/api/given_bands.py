@@ -1,7 +1,6 @@
 """The `bands` argument of training and evaluation."""
 
 import logging
-import math
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -67,6 +66,4 @@ def _band(name: str, edges: Any, signal: str) -> Band:
         low_hz, high_hz = map(float, pair)
     except (TypeError, ValueError) as error:
         raise SettingsError(f"give the band of {name!r} as (low_hz, high_hz)") from error
-    if not 0 <= low_hz < high_hz < math.inf:
-        raise SettingsError(f"the band of {name!r} needs 0 <= low_hz < high_hz, not {pair}")
     return Band(low_hz, high_hz, signal, "given")

@@ -9,8 +9,7 @@ from birdhmm.api.given_bands import BandsOption, given_bands
 from birdhmm.api.sources import Paths, path_list, thread_count
 from birdhmm.band import Band
 from birdhmm.corpus import Recording, match_bands, read_corpus
-from birdhmm.corpus.recording import some
-from birdhmm.errors import DataError, SettingsError
+from birdhmm.errors import SettingsError
 from birdhmm.model.bands import check_bands
 from birdhmm.model.material import Material, read_material
 from birdhmm.model.settings import PRESETS, Settings, preset_settings
@@ -83,11 +82,8 @@ def syllable_plan(
 
 
 def usable_material(plan: Plan[Settings]) -> Material:
-    """A model that lacked one of the species would give its calls to the others."""
     material = read_material(plan.recordings, plan.settings, threads=plan.threads)
     reported(material.problems)
-    if lacking := [name for name in _species(plan.recordings) if name not in material.amounts]:
-        raise DataError(f"no usable audio of {some(lacking)}; add some, or remove the species")
     return material
 
 

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from birdhmm.tables import format_csv, printable
+from birdhmm.tables import csv_lines, format_csv, printable
 from birdhmm.text_table import aligned, percent
 
 if TYPE_CHECKING:
@@ -25,8 +25,7 @@ def _table(recordings: ByRecording) -> Iterator[str]:
 def _csv(recordings: ByRecording) -> Iterator[str]:
     for number, matches in enumerate(recordings):
         rows = ((*m[:4], "true" if m.accepted else "false", m.score) for m in matches)
-        text = format_csv(matches[0]._fields, rows)
-        yield text.partition("\n")[2] if number else text
+        yield csv_lines(rows) if number else format_csv(matches[0]._fields, rows)
 
 
 def _json(recordings: ByRecording) -> Iterator[str]:
