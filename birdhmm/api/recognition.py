@@ -1,12 +1,13 @@
 """Recognizing many recordings at once, in order."""
 
 import logging
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
+from birdhmm.api.batch import usable_results
 from birdhmm.api.sources import Source, is_array, recordings_at, thread_count
 from birdhmm.audio import ArrayReader, AudioReader
 from birdhmm.audio.reader import Reader
@@ -14,8 +15,6 @@ from birdhmm.errors import AudioError, SettingsError
 from birdhmm.files import PathLike
 from birdhmm.model.recognition import Recognition, recognize
 from birdhmm.model.species_model import SpeciesModel
-from birdhmm.parallel import ordered_map
-from birdhmm.progress import track
 from birdhmm.report.figures import check_plot_target
 from birdhmm.report.recognition_plot import MOST_PLOTTED, plot_recognitions
 
@@ -71,11 +70,17 @@ class Recognitions:
             self._inputs = [_Input(str(p), partial(AudioReader, p)) for p in recordings_at(source)]
         self._model, self._top, self._plot = model, top, plot
         self._threads = thread_count(jobs)
-        self._progress = progress and len(self._inputs) > 1
+        self._progress = "Recognizing" if progress else None
         self.problems: list[str] = []
 
     def __iter__(self) -> Iterator[list[Match]]:
-        results = self._results()
+        results = usable_results(
+            self._hear,
+            self._inputs,
+            threads=self._threads,
+            progress=self._progress,
+            problems=self.problems,
+        )
         if self._plot is not None:
             first = list(islice(results, MOST_PLOTTED))
             self._draw(self._plot, first)
@@ -89,38 +94,16 @@ class Recognitions:
         table.attrs["problems"] = tuple(self.problems)
         return table
 
-    def _results(self) -> Iterator[_Heard]:
-        count = len(self._inputs)
-        results = ordered_map(self._hear, self._inputs, min(self._threads, count))
-        warned: set[str] = set()
-        for result in track(results, "Recognizing", count) if self._progress else results:
-            if isinstance(result, AudioError):
-                if count == 1:
-                    raise result
-                logger.warning("%s", result)
-                self.problems.append(str(result))
-                continue
-            for warning in result.recognition.warnings:
-                if warning not in warned:
-                    warned.add(warning)
-                    logger.warning("%s", warning)
-            yield result
-        if len(self.problems) == count:
-            raise AudioError(f"none of the {count:,} recordings could be used")
-
-    def _hear(self, input: _Input) -> _Heard | AudioError:
+    def _hear(self, input: _Input) -> tuple[_Heard, Iterable[str]]:
+        reader = input.open(self._model.settings.analysis.rate)
         threads = max(self._threads // len(self._inputs), 1)
-        try:
-            reader = input.open(self._model.settings.analysis.rate)
-            recognition = recognize(self._model, reader, threads=threads)
-        except AudioError as error:
-            return error
+        recognition = recognize(self._model, reader, threads=threads)
         if not recognition.candidates:
-            return AudioError(
+            raise AudioError(
                 f"{input.name or 'the array'}: its bandwidth holds none of the model's species; "
                 "use a recording with a higher sample rate"
             )
-        return _Heard(input, recognition)
+        return _Heard(input, recognition), recognition.warnings
 
     def _matches(self, heard: _Heard) -> list[Match]:
         return [

@@ -1,0 +1,54 @@
+"""One job on each of many recordings, where a bad one costs only itself."""
+
+import logging
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TypeVar
+
+from birdhmm.errors import AudioError
+from birdhmm.parallel import ordered_map
+from birdhmm.progress import track
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+logger = logging.getLogger(__name__)
+
+
+def usable_results(
+    job: Callable[[Item], tuple[Result, Iterable[str]]],
+    items: Sequence[Item],
+    *,
+    threads: int,
+    progress: str | None,
+    problems: list[str],
+) -> Iterator[Result]:
+    """In order. `job` returns a result and its warnings, each of which is logged once.
+
+    An AudioError is logged and added to `problems`, and raised only if no item can be used.
+    """
+
+    def attempt(item: Item) -> tuple[Result, Iterable[str]] | AudioError:
+        try:
+            return job(item)
+        except AudioError as error:
+            return error
+
+    count, failures = len(items), 0
+    attempts = ordered_map(attempt, items, min(threads, count))
+    warned: set[str] = set()
+    for outcome in track(attempts, progress, count) if progress and count > 1 else attempts:
+        if isinstance(outcome, AudioError):
+            if count == 1:
+                raise outcome
+            failures += 1
+            logger.warning("%s", outcome)
+            problems.append(str(outcome))
+            continue
+        result, warnings = outcome
+        for warning in warnings:
+            if warning not in warned:
+                warned.add(warning)
+                logger.warning("%s", warning)
+        yield result
+    if failures == count:
+        raise AudioError(f"none of the {count:,} recordings could be used")
