@@ -1,6 +1,7 @@
 """The page on which a survey is looked over and a sample of its detections is judged."""
 
 import logging
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
@@ -107,11 +108,16 @@ def _species(
 
 
 def _clips(picks: Sequence[Pick]) -> dict[str, Mapping[str, object]]:
-    clips = track(ordered_map(_clip, picks, usable_cores()), "Cutting clips", len(picks))
+    # One frequency scale for each species, so that its pictures can be compared at a glance.
+    highest_hz: defaultdict[str, float] = defaultdict(float)
+    for span in (pick.span for pick in picks):
+        highest_hz[span.label] = max(highest_hz[span.label], span.high_hz or 0.0)
+    made = ordered_map(lambda pick: _clip(pick, highest_hz[pick.span.label]), picks, usable_cores())
+    clips = track(made, "Cutting clips", len(picks))
     return {pick.key: clip for pick, clip in zip(picks, clips, strict=True)}
 
 
-def _clip(pick: Pick) -> Mapping[str, object]:
+def _clip(pick: Pick, highest_hz: float) -> Mapping[str, object]:
     recording, span = pick.recording, pick.span
     [row] = detection_rows(printable(recording.file), [span], recording.start)
     mark = (str(recording.path), span.label, row.start_s, row.end_s, row.low_hz, row.high_hz, "")
@@ -125,8 +131,8 @@ def _clip(pick: Pick) -> Mapping[str, object]:
     margin_s = max(_MARGIN_S, (_SHORTEST_CLIP_S - (span.end_s - span.start_s)) / 2)
     start_s = max(span.start_s - margin_s, 0.0)
     length_s = min(span.end_s - span.start_s + 2 * margin_s, _LONGEST_CLIP_S)
-    rate = 24_000 if row.high_hz <= 11_500 else 48_000
-    top_hz = min(rate // 2, 2000 * (row.high_hz // 1400 + 1))
+    rate = 24_000 if highest_hz <= 11_500 else 48_000
+    top_hz = min(rate // 2, 2000 * (highest_hz // 1400 + 1))
     try:
         samples, _ = read_excerpt(recording.path, start_s, start_s + length_s, rate, span.channel)
     except AudioError as error:

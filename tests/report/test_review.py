@@ -97,6 +97,14 @@ def test_the_sample_is_bounded_and_spans_the_confidence_range(tmp_path):
     assert [clip["tenth"] for clip in species["clips"]] == [9, 7, 7, 7, 5, 5, 5]
 
 
+def test_each_species_is_drawn_on_one_scale_that_fits_its_voice(tmp_path):
+    bands = [("Bubo bubo", 500), ("Pica pica", 1000), ("Pica pica", 7000)]
+    spans = [Span(i, i + 1, name, 200, high_hz, 0.9) for i, (name, high_hz) in enumerate(bands)]
+    data = page_data(write_review(survey(tmp_path, spans)))
+    tops = {s["name"]: [clip["topHz"] for clip in s["clips"]] for s in data["species"]}
+    assert tops == {"Bubo bubo": [2000], "Pica pica": [12_000, 12_000]}
+
+
 def test_activity_and_effort_are_split_at_the_hour(tmp_path):
     data = page_data(write_review(survey(tmp_path, calls("Pica pica", *[0.9] * 25)), per_species=1))
     assert data["hours"] == [["2026-05-01", 5, 3.0], ["2026-05-01", 6, 17.0]]
