@@ -62,7 +62,7 @@ def read_text(path: Path, max_bytes: int = MAX_TABLE_BYTES) -> str:
     except OSError as error:
         raise DataError(f"{path}: {error.strerror}") from error
     if b"\0" in content:
-        raise WrongKindError(f"{path}: not UTF-8 text; save it as UTF-8 (in Excel, CSV UTF-8)")
+        raise DataError(f"{path}: not UTF-8 text; save it as UTF-8 (in Excel, CSV UTF-8)")
     if len(content) > max_bytes:
         raise DataError(f"{path}: larger than the limit of {max_bytes / 2**20:g} MB; split it")
     text = re.sub(r"\r\n?", "\n", content.decode("utf-8-sig", "replace"))

@@ -158,6 +158,14 @@ def test_a_bad_label_file_costs_its_recording_only():
     assert len(corpus.problems) == 3
 
 
+def test_labels_in_utf16_are_not_passed_over_in_a_species_folder():
+    audio("data/x/1.wav", "data/x/2.wav", "data/y/1.wav", "data/z/1.wav")
+    Path("data/x/1.txt").write_text("1\t2\tx\n", encoding="utf-16")
+    corpus = read_corpus(["data"])
+    assert sorted(contents(corpus)) == ["data/x/2.wav", "data/y/1.wav", "data/z/1.wav"]
+    assert "1.txt: not UTF-8" in corpus.problems[0]
+
+
 @pytest.mark.parametrize("source", ["data", "data/all.txt"])
 def test_a_multi_file_table_finds_recordings_from_another_computer(source):
     audio("data/north/1.wav", "data/south/1.wav")
