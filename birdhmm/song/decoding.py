@@ -5,10 +5,12 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from birdhmm.arrays import Floats, Integers
+from birdhmm.frontend.chunks import chunks
 from birdhmm.hmm import viterbi
 from birdhmm.labels.span import Span
 from birdhmm.song.model import SongModel
 from birdhmm.song.network import NO_SYLLABLE
+from birdhmm.song.settings import HOP_S
 
 # Each window settles its first frames, having looked several syllables further.
 _SETTLED_FRAMES = 8000
@@ -22,7 +24,7 @@ def find_syllables(model: SongModel, blocks: Iterable[Floats]) -> Iterator[Span]
 
     def syllable(last_state: int, end: int) -> Iterator[Span]:
         if (index := model.sings[last_state]) != NO_SYLLABLE:
-            start_s, end_s = (round(frame * model.hop_s, 6) for frame in (onset, end))
+            start_s, end_s = (round(frame * HOP_S, 6) for frame in (onset, end))
             yield Span(start_s, end_s, model.labels[index])
 
     for path in _best_path(model, blocks):
@@ -39,25 +41,8 @@ def find_syllables(model: SongModel, blocks: Iterable[Floats]) -> Iterator[Span]
 
 def _best_path(model: SongModel, blocks: Iterable[Floats]) -> Iterator[Integers]:
     start = model.start
-    for window, settled in _windows(blocks):
+    for chunk in chunks(blocks, size=_SETTLED_FRAMES, halo=_LOOKAHEAD_FRAMES):
+        window = chunk.samples[chunk.own.start :]
         path = viterbi(model.log_emissions(window), [len(window)], start, model.transitions)
-        yield path[:settled]
-        start = model.transitions[path[settled - 1]]
-
-
-def _windows(blocks: Iterable[Floats]) -> Iterator[tuple[Floats, int]]:
-    """Overlapping windows at fixed places, each with the number of frames that it settles."""
-    size = _SETTLED_FRAMES + _LOOKAHEAD_FRAMES
-    waiting: list[Floats] = []
-    count = 0
-    for block in blocks:
-        waiting.append(block)
-        count += len(block)
-        if count >= size:
-            frames = np.vstack(waiting)
-            while len(frames) >= size:
-                yield frames[:size], _SETTLED_FRAMES
-                frames = frames[_SETTLED_FRAMES:]
-            waiting, count = [frames], len(frames)
-    if count:
-        yield np.vstack(waiting), count
+        yield path[:_SETTLED_FRAMES]
+        start = model.transitions[path[:_SETTLED_FRAMES][-1]]

@@ -1,26 +1,28 @@
 """Cut labelled recordings into a bounded sample of syllables and gaps."""
 
+from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from operator import itemgetter
 from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
 from birdhmm.arrays import Floats
-from birdhmm.errors import DataError
+from birdhmm.frontend.chunks import chunks
 from birdhmm.labels.span import Span
-from birdhmm.names import is_noise
+from birdhmm.song.marks import LONGEST_FRAMES, Mark, tidy_marks
+from birdhmm.song.settings import HOP_S
 
 Item = TypeVar("Item")
 
-MAX_TYPES = 150
-_SHORTEST_FRAMES = 2.5
-_LONGEST_SYLLABLE_S = 2.0
+EDGE_FRAMES = 4  # How much of the gap on each side is learnt with the syllable.
 _PAUSE_S = 0.5  # A longer gap ends the song.
 _EXAMPLES_PER_TYPE = 400
 _GAP_PIECES, _GAP_PIECE_FRAMES = 4000, 16
+_CHUNK_FRAMES = 12_000
 
 
 class Edge(NamedTuple):
@@ -49,103 +51,99 @@ class Step(NamedTuple):
     gap_frames: int
 
 
-class _Mark(NamedTuple):
-    """A span, in fractional frames."""
-
-    first: float
-    end: float
-    label: str
-
-
 class _Sample(Generic[Item]):
-    """An even random sample of all that is added (reservoir sampling)."""
+    """Keeps the items that drew the lowest lots, so that merged samples are even too."""
 
-    def __init__(self, size: int, rng: np.random.Generator) -> None:
-        self.items: list[Item] = []
-        self._size, self._rng, self._seen = size, rng, 0
+    def __init__(self, size: int) -> None:
+        self._size = size
+        self.drawn: list[tuple[float, Item]] = []
 
-    def add(self, item: Item) -> None:
-        self._seen += 1
-        if len(self.items) < self._size:
-            self.items.append(item)
-        elif (place := self._rng.integers(self._seen)) < self._size:
-            self.items[place] = item
+    def add(self, drawn: Iterable[tuple[float, Item]]) -> None:
+        self.drawn += drawn
+        if len(self.drawn) > self._size:
+            self.drawn = sorted(self.drawn, key=itemgetter(0))[: self._size]
+
+    @property
+    def items(self) -> list[Item]:
+        return [item for _, item in self.drawn]
 
 
 class Examples:
-    """What training needs from any number of recordings, added one at a time."""
+    """What training needs from any number of recordings."""
 
-    def __init__(self, hop_s: float, edge_frames: int, seed: int) -> None:
-        rng = np.random.default_rng(seed)
-        self.syllables = defaultdict[str, _Sample[Example]](
-            lambda: _Sample(_EXAMPLES_PER_TYPE, rng)
-        )
-        self.gaps = _Sample[Floats](_GAP_PIECES, rng)
+    def __init__(self) -> None:
+        self.syllables = defaultdict[str, _Sample[Example]](lambda: _Sample(_EXAMPLES_PER_TYPE))
+        self.gaps = _Sample[Floats](_GAP_PIECES)
         self.steps = Counter[Step]()
+        self.counts, self.frames = Counter[str](), Counter[str]()  # Per type, sampled or not.
         self.unused_marks = 0
-        self._hop_s, self._edge = hop_s, edge_frames
 
-    def add(self, features: Floats, spans: Sequence[Span]) -> None:
-        spans = [span for span in spans if not is_noise(span.label)]
-        marks = _tidy_marks(spans, len(features), self._hop_s)
-        self.unused_marks += len(spans) - len(marks)
-        gap_firsts = [0, *(round(mark.end) for mark in marks)]
-        gap_ends = [*(round(mark.first) for mark in marks), len(features)]
-        gaps = [features[first:end] for first, end in zip(gap_firsts, gap_ends, strict=True)]
+    def add(self, other: "Examples") -> None:
+        for label, sample in other.syllables.items():
+            self.syllables[label].add(sample.drawn)
+        self.gaps.add(other.gaps.drawn)
+        self.steps.update(other.steps)
+        self.counts.update(other.counts)
+        self.frames.update(other.frames)
+        self.unused_marks += other.unused_marks
 
-        # Copies, since a view would keep its whole recording in memory.
-        for mark, (before, after) in zip(marks, pairwise(gaps), strict=True):
-            lead = before[len(before) - min(self._edge, len(before) // 2) :]
-            tail = after[: min(self._edge, len(after) // 2)]
-            body = features[round(mark.first) : round(mark.end)]
-            onset, offset = (self._edge_at(features, mark, at) for at in (mark.first, mark.end))
-            example = Example(lead.copy(), body.copy(), tail.copy(), onset, offset)
-            self.syllables[mark.label].add(example)
-        if len(self.syllables) > MAX_TYPES:
-            raise DataError(
-                f"the labels name more than {MAX_TYPES} syllable types: train on one bird at a"
-                " time, and check that the label column holds the type"
-            )
-        for gap in gaps:
-            middle = gap[self._edge : -self._edge]
-            for first in range(0, len(middle), _GAP_PIECE_FRAMES):
-                self.gaps.add(middle[first : first + _GAP_PIECE_FRAMES].copy())
 
-        labels = [None, *(mark.label for mark in marks), None]
-        for (earlier, later), gap in zip(pairwise(labels), gaps, strict=True):
-            if earlier is None or later is None or len(gap) * self._hop_s > _PAUSE_S:
-                self.steps.update([Step(earlier, None, 0), Step(None, later, 0)])
-            else:
-                self.steps[Step(earlier, later, len(gap))] += 1
+def cut_examples(
+    blocks: Iterable[Floats], spans: Sequence[Span], rng: np.random.Generator
+) -> Examples:
+    """From one recording's features (T, D) and syllables. All unmarked time is gap."""
+    examples, marks, used = Examples(), tidy_marks(spans), []
+    firsts = [round(mark.first) for mark in marks]
+    for chunk in chunks(blocks, size=_CHUNK_FRAMES, halo=LONGEST_FRAMES + 4 * EDGE_FRAMES):
+        features, origin = chunk.samples, chunk.start - chunk.own.start
+        near = marks[bisect_left(firsts, origin) : bisect_left(firsts, origin + len(features))]
+        here = [Mark(m.first - origin, m.end - origin, m.label) for m in near]
+        # From the end of one syllable to the start of the next.
+        ends = [0, *(round(edge) - origin for m in near for edge in (m.first, m.end))]
+        gaps = list(zip(ends[::2], [*ends[1::2], len(features)], strict=True))
 
-    def _edge_at(self, features: Floats, mark: _Mark, at: float) -> Edge:
-        near = np.arange(max(round(at) - self._edge, 0), min(round(at) + self._edge, len(features)))
+        for mark, local, (before, after) in zip(near, here, pairwise(gaps), strict=True):
+            if chunk.own.start <= before[1] < chunk.own.stop and after[0] <= len(features) + 1:
+                example = _example(features, local, before, after)
+                examples.syllables[mark.label].add([(rng.random(), example)])
+                examples.counts[mark.label] += 1
+                examples.frames[mark.label] += len(example.body)
+                used.append(mark)
+        pieces = (piece for gap in gaps for piece in _gap_pieces(features, gap, chunk.own))
+        examples.gaps.add((rng.random(), piece) for piece in pieces)
+    examples.steps.update(_steps(used))
+    examples.unused_marks = len(spans) - len(used)
+    return examples
+
+
+def _example(
+    features: Floats, mark: Mark, before: tuple[int, int], after: tuple[int, int]
+) -> Example:
+    """Copies, since a view would keep its whole chunk in memory."""
+    first, end = before[1], after[0]
+    lead, tail = (min(EDGE_FRAMES, (stop - start) // 2) for start, stop in (before, after))
+
+    def edge(at: int) -> Edge:
+        near = np.arange(max(at - EDGE_FRAMES, 0), min(at + EDGE_FRAMES, len(features)))
         inside = np.minimum(near + 1, mark.end) - np.maximum(near, mark.first)
         return Edge(features[near], np.maximum(inside, 0))
 
+    parts = (features[a:b].copy() for a, b in pairwise([first - lead, first, end, end + tail]))
+    return Example(next(parts), next(parts), next(parts), edge(first), edge(end))
 
-def _tidy_marks(spans: Sequence[Span], frames: int, hop_s: float) -> list[_Mark]:
-    """Spans as frames, in order and apart, less those that cannot be one syllable."""
-    placed = {
-        _Mark(max(span.start_s / hop_s, 0), min(span.end_s / hop_s, frames), span.label)
-        for span in spans
-    }
-    longest = _LONGEST_SYLLABLE_S / hop_s
-    marks = sorted(mark for mark in placed if _SHORTEST_FRAMES <= mark.end - mark.first <= longest)
 
-    # A mark over several others names a phrase; of the rest, one inside another is a slip.
-    middles = np.sort([(mark.first + mark.end) / 2 for mark in marks])
-    marks = [m for m in marks if np.ptp(np.searchsorted(middles, [m.first, m.end])) < 3]
-    tidy: list[_Mark] = []
-    for mark in marks:
-        if tidy and mark.first < tidy[-1].end:
-            last = tidy.pop()
-            cut = (mark.first + last.end) / 2
-            lengths = (last.end - last.first, mark.end - mark.first)
-            if 2 * (last.end - mark.first) > min(lengths):
-                mark = last if lengths[0] >= lengths[1] else mark
-            else:
-                tidy.append(last._replace(end=cut))
-                mark = mark._replace(first=cut)
-        tidy.append(mark)
-    return tidy
+def _gap_pieces(features: Floats, gap: tuple[int, int], own: slice) -> Iterator[Floats]:
+    first, end = max(gap[0] + EDGE_FRAMES, own.start), min(gap[1] - EDGE_FRAMES, own.stop)
+    for start in range(first, end, _GAP_PIECE_FRAMES):
+        yield features[start : min(start + _GAP_PIECE_FRAMES, end)].copy()
+
+
+def _steps(marks: Sequence[Mark]) -> Iterator[Step]:
+    if marks:
+        yield from (Step(None, marks[0].label, 0), Step(marks[-1].label, None, 0))
+    for earlier, later in pairwise(marks):
+        gap_frames = round(later.first) - round(earlier.end)
+        if gap_frames * HOP_S > _PAUSE_S:
+            yield from (Step(earlier.label, None, 0), Step(None, later.label, 0))
+        else:
+            yield Step(earlier.label, later.label, gap_frames)

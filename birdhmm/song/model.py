@@ -15,7 +15,6 @@ from birdhmm.song.network import NO_SYLLABLE
 
 _MIXTURES = ("syllables", "gap")
 _MIXTURE_ARRAYS = ("weights", "means", "variances")
-_NUMBERS = ("hop_s", "emission_scale")
 _ARRAYS = ("centre", "spread", "edge_tests", "start", "transitions", "sings")
 
 
@@ -24,7 +23,6 @@ class SongModel:
     """The states of `syllables`, then a gap state per label and the pause, which share `gap`."""
 
     labels: tuple[str, ...]
-    hop_s: float
     emission_scale: float
     centre: Floats  # (D,); the mixtures describe (features - centre) / spread
     spread: Floats  # (D,)
@@ -41,7 +39,7 @@ class SongModel:
         states = self.syllables.states + len(self.labels) + 1
         checked_probabilities(self.start, (states,), "start probabilities")
         checked_probabilities(self.transitions, (states, states), "transitions")
-        positive = np.append(self.spread, [self.hop_s, self.emission_scale])
+        positive = np.append(self.spread, self.emission_scale)
         if not (
             self.centre.shape == self.spread.shape == (self.syllables.dimensions,)
             and (self.gap.states, self.gap.dimensions) == (1, self.syllables.dimensions)
@@ -67,7 +65,7 @@ class SongModel:
 
     def to_arrays(self) -> dict[str, NDArray[Any]]:
         """Everything but the labels, as numeric arrays."""
-        arrays = {name: np.asarray(getattr(self, name)) for name in _NUMBERS + _ARRAYS}
+        arrays = {name: np.asarray(getattr(self, name)) for name in (*_ARRAYS, "emission_scale")}
         for name in _MIXTURES:
             mixtures = getattr(self, name)
             arrays |= {f"{name}_{part}": getattr(mixtures, part) for part in _MIXTURE_ARRAYS}
@@ -78,7 +76,7 @@ class SongModel:
         """The reverse of `to_arrays`. Raises ModelError if an array is missing or malformed."""
         try:
             fields: dict[str, Any] = {name: arrays[name] for name in _ARRAYS}
-            fields |= {name: float(arrays[name].item()) for name in _NUMBERS}
+            fields["emission_scale"] = float(arrays["emission_scale"].item())
             for name in _MIXTURES:
                 fields[name] = Mixtures(*(arrays[f"{name}_{part}"] for part in _MIXTURE_ARRAYS))
             return cls(labels=tuple(labels), **fields)

@@ -15,7 +15,7 @@ import numpy as np
 
 from birdhmm.arrays import Floats, Integers
 from birdhmm.hmm import Mixtures
-from birdhmm.song.examples import Step
+from birdhmm.song.examples import EDGE_FRAMES, Step
 
 NO_SYLLABLE = -1
 _UNSEEN_STEPS = 0.1  # Added to each type's counts, so that any order stays possible.
@@ -43,9 +43,7 @@ class SyllableType:
         return self.lead, self.body, self.tail
 
 
-def connect(
-    types: Sequence[SyllableType], steps: Counter[Step], edge_frames: int
-) -> tuple[Floats, Floats, Integers]:
+def connect(types: Sequence[SyllableType], steps: Counter[Step]) -> tuple[Floats, Floats, Integers]:
     """Start probabilities, transitions, and the type that each state sings (or NO_SYLLABLE).
 
     The states are every type's lead, body and tail, then every type's gap, then the pause.
@@ -56,7 +54,7 @@ def connect(
     tail_ends = tails + sizes[2::3] - 1
     gaps = sizes.sum() + np.arange(len(types) + 1)
     pause = gaps[-1]
-    touching, short, long, gap_frames = _count_steps([t.label for t in types], steps, edge_frames)
+    touching, short, long, gap_frames = _count_steps([t.label for t in types], steps)
 
     # Where each state goes once it is left.
     onward = np.eye(pause + 1, k=1)
@@ -82,7 +80,7 @@ def connect(
 
 
 def _count_steps(
-    labels: Sequence[str], steps: Counter[Step], edge_frames: int
+    labels: Sequence[str], steps: Counter[Step]
 ) -> tuple[Floats, Floats, Floats, Floats]:
     """Steps over no gap, a short one and a long one, and the mean stay in each type's gap state.
 
@@ -91,14 +89,14 @@ def _count_steps(
     index = {label: i for i, label in enumerate([*labels, None])}
     counts = np.zeros((3, len(index), len(index)))
     touching, short, long = counts
-    waited, waits = np.full(len(index), float(edge_frames)), np.ones(len(index))
+    waited, waits = np.full(len(index), float(EDGE_FRAMES)), np.ones(len(index))
     for (before, after, gap_frames), count in steps.items():
         place = index[before], index[after]
         if before is None or after is None:
             long[place] += count
-        elif gap_frames > 2 * edge_frames:
+        elif gap_frames > 2 * EDGE_FRAMES:
             long[place] += count
-            waited[place[0]] += count * (gap_frames - 2 * edge_frames)
+            waited[place[0]] += count * (gap_frames - 2 * EDGE_FRAMES)
             waits[place[0]] += count
         else:
             (short if gap_frames > 1 else touching)[place] += count

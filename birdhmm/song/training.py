@@ -1,21 +1,23 @@
 """Learn one bird's syllable types, its gaps and its syllable order."""
 
 import logging
-from collections.abc import Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
+from operator import call
+from typing import Any
 
 import numpy as np
 
 from birdhmm.arrays import Floats
 from birdhmm.errors import DataError
 from birdhmm.hmm import Mixtures, fit_hmm
-from birdhmm.labels.span import Span
-from birdhmm.song.edges import fit_edge
+from birdhmm.logistic import fit_logistic
+from birdhmm.parallel import ordered_map
 from birdhmm.song.examples import Edge, Example, Examples
 from birdhmm.song.model import SongModel
 from birdhmm.song.network import Chain, SyllableType, connect
-from birdhmm.song.settings import SongSettings
+from birdhmm.song.settings import SyllableSettings
 
 _EDGE_STATES = 2
 _EDGE_WEIGHT = 3  # Lets the edge classifiers outvote the Gaussians.
@@ -25,21 +27,8 @@ _PRIOR_EXAMPLES = 2  # The variance of all frames counts as this many examples o
 _ODD_LENGTH = 3  # An example this many times longer or shorter than is usual is a stray mark.
 
 
-def train_song(
-    recordings: Iterable[tuple[Floats, Sequence[Span]]],
-    *,
-    hop_s: float,
-    settings: SongSettings,
-    threads: int = 1,
-) -> SongModel:
-    """Train on each recording's features (T, D) and syllables; all unmarked time is gap.
-
-    Recordings are read once and only a bounded sample is kept. Features need not be standardized.
-    """
-    edge_frames = max(round(settings.edge_s / hop_s), 1)
-    examples = Examples(hop_s, edge_frames, settings.seed)
-    for features, spans in recordings:
-        examples.add(features, spans)
+def train_song(examples: Examples, settings: SyllableSettings, *, threads: int = 1) -> SongModel:
+    """The features need not be standardized."""
     if not examples.syllables:
         raise DataError("no syllables are labelled: mark each one's onset and offset, in seconds")
     if not examples.gaps.items:
@@ -51,25 +40,23 @@ def train_song(
 
     labels = sorted(examples.syllables)
     samples = [examples.syllables[label].items for label in labels]
-    pooled = np.vstack(
-        [e.body[::4] for sample in samples for e in sample] + examples.gaps.items[::4]
-    )
+    gaps = examples.gaps.items
+    pooled = np.vstack([e.body[::4] for sample in samples for e in sample] + gaps[::4])
     centre, spread = pooled.mean(axis=0, dtype=np.float64), pooled.std(axis=0, dtype=np.float64)
     spread[spread < 1e-6] = 1
     fitter = _Fitter(settings, centre.astype(np.float32), spread.astype(np.float32))
-    with ThreadPoolExecutor(threads) as pool:
-        gap = pool.submit(fitter.chain, examples.gaps.items, 1, settings.gap_mixtures)
-        types = list(pool.map(fitter.syllable_type, labels, samples))
+    jobs: list[Callable[[], Any]] = [partial(fitter.chain, gaps, 1, settings.gap_mixtures)]
+    jobs += [partial(fitter.syllable_type, *pair) for pair in zip(labels, samples, strict=True)]
+    gap, *types = ordered_map(call, jobs, threads)
 
-    start, transitions, sings = connect(types, examples.steps, edge_frames)
+    start, transitions, sings = connect(types, examples.steps)
     return SongModel(
         labels=tuple(labels),
-        hop_s=hop_s,
         emission_scale=settings.emission_scale,
         centre=fitter.centre,
         spread=fitter.spread,
         syllables=_stack([chain.mixtures for kind in types for chain in kind.chains]),
-        gap=gap.result().mixtures,
+        gap=gap.mixtures,
         edge_tests=np.vstack([kind.edge_tests for kind in types], dtype=np.float32),
         start=start,
         transitions=transitions,
@@ -79,7 +66,7 @@ def train_song(
 
 @dataclass(frozen=True)
 class _Fitter:
-    settings: SongSettings
+    settings: SyllableSettings
     centre: Floats
     spread: Floats
 
@@ -105,9 +92,14 @@ class _Fitter:
         )
 
     def edge(self, edges: Sequence[Edge]) -> Floats:
+        """The log odds that a frame is inside the syllable.
+
+        Gaussians say which syllable is sung, but place its edges only to a few frames. A
+        classifier that tells just inside from just outside learns where the marks are put.
+        """
         frames = self.standardized([edge.frames for edge in edges])
         inside = np.concatenate([edge.inside for edge in edges])
-        return _EDGE_WEIGHT * fit_edge(frames, inside)
+        return _EDGE_WEIGHT * fit_logistic(frames, inside)
 
     def standardized(self, sequences: Sequence[Floats]) -> Floats:
         return (np.vstack(sequences) - self.centre) / self.spread

@@ -9,9 +9,16 @@ import pytest
 from birdhmm.errors import DataError, ModelError
 from birdhmm.evaluation.song_errors import song_errors
 from birdhmm.labels.span import Span
-from birdhmm.song import SongModel, SongSettings, find_syllables, train_song
+from birdhmm.song import (
+    HOP_S,
+    Examples,
+    SongModel,
+    SyllableSettings,
+    cut_examples,
+    find_syllables,
+    train_song,
+)
 
-HOP_S = 0.002
 GLIDES = dict(zip("abcdr", 8 * np.random.default_rng(0).normal(size=(5, 2, 6)), strict=True))
 GLIDES["A"] = GLIDES["a"]  # Only its place in the song tells it from a.
 FRAMES = {"a": 30, "A": 30, "b": 45, "c": 12, "d": 25, "r": 30}
@@ -30,7 +37,10 @@ def sing(seed, text="abbcd" * 6, gaps=(4, 30), margin=300):
 
 
 def train(recordings, threads=1):
-    return train_song(recordings, hop_s=HOP_S, settings=SongSettings(), threads=threads)
+    examples, rng = Examples(), np.random.default_rng(0)
+    for features, spans in recordings:
+        examples.add(cut_examples([features], spans, rng))
+    return train_song(examples, SyllableSettings(), threads=threads)
 
 
 def assert_annotates(model, song, frame_error=0.002):
@@ -99,6 +109,17 @@ def test_long_song_is_whole_for_any_block_size(model):
         assert list(find_syllables(model, blocks)) == whole
 
 
+def test_a_long_recording_gives_each_syllable_once_and_no_gap_from_inside_one():
+    _, spans = sing(100, "abbcd" * 150)
+    numbers = np.arange(round(spans[-1].end_s / HOP_S) + 50.0)[:, None]
+    examples = cut_examples(np.array_split(numbers, 7), spans, np.random.default_rng(0))
+    bodies = [e.body[:, 0].tolist() for kind in examples.syllables.values() for e in kind.items]
+    frames = [list(range(round(s.start_s / HOP_S), round(s.end_s / HOP_S))) for s in spans]
+    assert sorted(bodies) == frames
+    gaps = np.concatenate(examples.gaps.items)[:, 0]
+    assert len(set(gaps)) == len(gaps) and set(gaps).isdisjoint(np.concatenate(frames))
+
+
 def peak_bytes(job, *arguments):
     tracemalloc.start()
     job(*arguments)
@@ -116,8 +137,12 @@ def test_memory_does_not_grow_with_the_amount_of_song(model):
     def learn(repeats):
         return train((features.copy(), spans) for _ in range(repeats))
 
+    def cut_one_recording(repeats):
+        cut_examples((features.copy() for _ in range(repeats)), spans, np.random.default_rng(0))
+
     assert peak_bytes(annotate, 8) < 1.2 * peak_bytes(annotate, 2)
-    assert peak_bytes(learn, 6) < 1.05 * peak_bytes(learn, 2)
+    assert peak_bytes(learn, 8) < 1.05 * peak_bytes(learn, 4)
+    assert peak_bytes(cut_one_recording, 12) < 1.2 * peak_bytes(cut_one_recording, 4)
 
 
 UNTIDY = {
@@ -126,7 +151,6 @@ UNTIDY = {
     "wrong label": lambda spans: [replace(spans[0], label="x"), *spans[1:]],
     "phrase mark": lambda spans: [*spans, Span(spans[0].start_s, spans[4].end_s, "motif")],
     "mark in a syllable": lambda spans: [*spans, Span(0.61, 0.63, "x")],
-    "noise mark": lambda spans: [*spans, Span(0.1, 0.4, "Noise")],
     "repeated and unsorted": lambda spans: spans[::-1] + spans,
     "overlapping": lambda spans: [replace(spans[0], end_s=spans[1].start_s + 0.004), *spans[1:]],
     "outside": lambda spans: [*spans, Span(-0.1, 0.0, "a"), Span(99, 99.1, "a")],
@@ -172,7 +196,6 @@ def test_unmarked_cage_noise_is_learnt_as_gap(songs):
     [
         ([], "no syllables"),
         ([Span(i / 2, (i + 1) / 2, "a") for i in range(8)], "cover everything"),
-        ([Span(i / 50, i / 50 + 0.01, str(i)) for i in range(200)], "syllable types"),
     ],
 )
 def test_labels_that_cannot_train_are_refused(spans, message):
