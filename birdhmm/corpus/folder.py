@@ -10,6 +10,7 @@ from birdhmm.audio.find import is_hidden, is_recording, walk_files
 from birdhmm.corpus.label_files import find_labels
 from birdhmm.corpus.manifest import is_manifest, read_manifest
 from birdhmm.corpus.recording import Corpus, Recording, some
+from birdhmm.errors import DataError
 from birdhmm.names import is_noise, species_key
 
 logger = logging.getLogger(__name__)
@@ -119,8 +120,11 @@ def _home(folder: Path, path: Path) -> str:
 
 
 def _empty_folders(folder: Path, homes: set[str]) -> list[str]:
-    return [
-        f"{path}: no recordings of this species; add some, or remove the folder"
-        for path in sorted(folder.glob("*/"))
-        if path.is_dir() and path.name not in homes and not is_hidden(path.name)
-    ]
+    """Raises where a model would lack a species. A folder with other files may not be one."""
+    problems = []
+    for path in sorted(folder.glob("*/")):
+        if path.is_dir() and path.name not in homes and not is_hidden(path.name):
+            problems.append(f"{path}: no recordings of this species; add some, or remove it")
+            if not (is_noise(path.name) or any(walk_files(path))):
+                raise DataError(problems[-1])
+    return problems

@@ -49,11 +49,17 @@ def test_species_folders_as_xcapi_and_birdnet_name_them(caplog):
     assert (corpus.problems, caplog.messages) == ((), [])
 
 
-def test_an_empty_species_folder_and_a_loose_recording_are_reported(caplog):
-    audio("data/a/1.wav", "data/loose.wav")
-    Path("data/Pica pica").mkdir()
-    (problem,) = read_corpus(["data"]).problems
-    assert "Pica pica" in problem
+def test_an_empty_species_folder_is_refused():
+    audio("data/a/1.wav", "data/Pica pica/.DS_Store")
+    with pytest.raises(DataError, match="Pica pica: no recordings"):
+        read_corpus(["data"])
+
+
+def test_other_folders_without_audio_and_a_loose_recording_are_reported(caplog):
+    audio("data/a/1.wav", "data/loose.wav", "data/plots/a.png")
+    Path("data/noise").mkdir()
+    noise, plots = read_corpus(["data"]).problems
+    assert "noise" in noise and "plots" in plots
     assert "loose.wav" in caplog.text
 
 
