@@ -25,8 +25,6 @@ from birdhmm.survey.store import Store
 from birdhmm.survey.summary import Survey
 from birdhmm.survey.worker import analyse
 
-MAX_JOBS = 1024
-
 logger = logging.getLogger(__name__)
 
 
@@ -48,8 +46,6 @@ def run_survey(
     wanted = ({formats} if isinstance(formats, str) else set(formats)) or {"csv"}
     if unknown := wanted - FORMATS.keys():
         raise SettingsError(f"no format {min(unknown)!r}; choose from {', '.join(FORMATS)}")
-    if jobs is not None and not 1 <= jobs <= MAX_JOBS:
-        raise SettingsError(f"--jobs must be from 1 to {MAX_JOBS}, not {jobs}")
     named = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
     recordings = [waiting(path) for path in find_recordings(named)]
     if not any(recording.content for recording in recordings):

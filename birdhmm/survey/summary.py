@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from birdhmm.detections import detection_table
 from birdhmm.survey.outcome import Outcome, Result, audio_hours
 from birdhmm.tables import printable
+from birdhmm.text_table import counted
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -73,10 +74,6 @@ class Survey:
             others = f", with {counted(self.from_other_runs, 'recording')} from earlier runs"
             lines.append(f"Results are in {self.folder}{others if self.from_other_runs else ''}")
         return "\n".join(map(printable, lines))
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def duration_text(hours: float) -> str:

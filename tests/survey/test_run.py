@@ -147,7 +147,6 @@ def test_a_closed_pipe_ends_the_workers(card):
         ({"formats": "ravn"}, "choose from csv, raven"),
         ({"formats": "audacity"}, "--output"),
         ({"formats": ["csv", "raven"]}, "--output"),
-        ({"jobs": 0}, "--jobs"),
     ],
 )
 def test_impossible_options_are_refused(card, options, message):
