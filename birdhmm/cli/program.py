@@ -7,9 +7,21 @@ from typing import NoReturn
 
 import click
 
-from birdhmm.cli import bands, console, demo, detect, evaluate, info, recognize, review, train
+from birdhmm.cli import (
+    annotate,
+    bands,
+    console,
+    demo,
+    detect,
+    evaluate,
+    info,
+    recognize,
+    review,
+    train,
+)
 from birdhmm.errors import BirdhmmError
 
+_COMMANDS = (demo, train, recognize, evaluate, bands, info, detect, review, annotate)
 _INTERRUPTED = 130
 # We spread work over the cores ourselves, and BLAS would start a thread per core on import.
 _ONE_THREAD = ("OMP", "OPENBLAS", "MKL")
@@ -23,9 +35,7 @@ class _InOrder(click.Group):
 @click.group(
     "birdhmm",
     cls=_InOrder,
-    commands=[
-        module.command for module in (demo, train, recognize, evaluate, bands, info, detect, review)
-    ],
+    commands=[module.command for module in _COMMANDS],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog="Exit status: 0 done; 1 some input could not be used, and the rest is done; "
     "2 wrong usage, or nothing could be done.",
