@@ -11,7 +11,7 @@ from birdhmm.api.batch import usable_results
 from birdhmm.api.sources import Source, is_array, recordings_at, thread_count
 from birdhmm.audio import ArrayReader, AudioReader
 from birdhmm.audio.reader import Reader
-from birdhmm.errors import AudioError, SettingsError
+from birdhmm.errors import SettingsError
 from birdhmm.files import PathLike
 from birdhmm.model.recognition import Recognition, recognize
 from birdhmm.model.species_model import SpeciesModel
@@ -98,11 +98,6 @@ class Recognitions:
         reader = input.open(self._model.settings.analysis.rate)
         threads = max(self._threads // len(self._inputs), 1)
         recognition = recognize(self._model, reader, threads=threads)
-        if not recognition.candidates:
-            raise AudioError(
-                f"{input.name or 'the array'}: its bandwidth holds none of the model's species; "
-                "use a recording with a higher sample rate"
-            )
         return _Heard(input, recognition), recognition.warnings
 
     def _matches(self, heard: _Heard) -> list[Match]:

@@ -41,10 +41,10 @@ def cross_validate(
         progress = track(results, f"Testing fold {number} of {len(folds)}", len(clips))
         for clip, result in zip(clips, progress, strict=True):
             if isinstance(result, AudioError):
-                logger.warning("%s", result)
+                logger.warning("%s; counted as unknown", result)
                 problems.append(str(result))
-            else:
-                rows.append(_row(clip, fold, result))
+                result = Recognition((), 0.0, ())
+            rows.append(_row(clip, fold, result))
     if all(is_noise(str(row["label"])) for row in rows):
         raise DataError("no clip of a species is in a tested fold; put some there")
     if unlearnt:
