@@ -32,7 +32,7 @@ class Reader:
         rate: int | None,
         channel: int | None,
     ) -> None:
-        self._name = name
+        self.name = name
         self._source = source
         self._channel = channel
         self.warnings: list[str] = []
@@ -65,7 +65,7 @@ class Reader:
     def _mono(self, run: Iterator[Block], rate: int, channels: int) -> Iterator[Floats]:
         mixer = Mixer(channels)
         chosen = slice(None) if self._channel is None else [min(self._channel, channels) - 1]
-        warning = f"{self._name}: some samples are not numbers, and count as silence"
+        warning = f"{self.name}: some samples are not numbers, and count as silence"
         start_s, count = self.duration_s, 0
         for block in run:
             samples, repaired = as_floats(block.samples[chosen])
@@ -78,10 +78,10 @@ class Reader:
     def _check(self, rate: int, channels: int) -> None:
         if not MIN_RATE <= rate <= MAX_RATE:
             raise AudioError(
-                f"{self._name}: its sample rate of {rate} Hz is outside {MIN_RATE} to {MAX_RATE}"
+                f"{self.name}: its sample rate of {rate} Hz is outside {MIN_RATE} to {MAX_RATE}"
             )
         if channels > MAX_CHANNELS:
-            raise AudioError(f"{self._name}: it has {channels} channels, over {MAX_CHANNELS}")
+            raise AudioError(f"{self.name}: it has {channels} channels, over {MAX_CHANNELS}")
 
 
 class AudioReader(Reader):

@@ -2,15 +2,17 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from birdhmm.arrays import Floats
+Rows = NDArray[Any]
 
 
 @dataclass(frozen=True)
 class Chunk:
-    samples: Floats  # Its own stretch of the stream, and the halo on each side where there is one.
+    samples: Rows  # Its own stretch of the stream, and the halo on each side if there is one.
     start: int  # Where in the stream its own stretch begins.
     own: slice  # Of `samples`.
 
@@ -19,12 +21,12 @@ class Chunk:
         return slice(self.own.start // hop, -(-self.own.stop // hop))
 
 
-def chunks(blocks: Iterable[Floats], *, size: int, halo: int) -> Iterator[Chunk]:
+def chunks(blocks: Iterable[Rows], *, size: int, halo: int) -> Iterator[Chunk]:
     """Chunks that own `size` rows each (the last one fewer), and together every row once."""
-    held: list[Floats] = []
+    held: list[Rows] = []
     count = start = before = 0
 
-    def cut(rows: Floats) -> Chunk:
+    def cut(rows: Rows) -> Chunk:
         return Chunk(
             rows[: before + size + halo], start, slice(before, min(before + size, len(rows)))
         )

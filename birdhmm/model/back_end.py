@@ -1,0 +1,66 @@
+"""From tallies to a score for each class: the species in order, and then noise.
+
+A likelihood says how well a species' own Gaussians fit. The linear back end also learns which of
+them are special to the species, and what its song does to the other species' views.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from birdhmm.arrays import Flags, Floats, Integers
+from birdhmm.model.evidence import LIKELIHOOD, WEIGHT
+
+_RIDGE = 0.15  # Of an example's mean squared distance from the centre.
+_GUESSING_ROUNDS = 3
+UNHEARD = -1000.0  # The log likelihood of a view that chose no frame.
+
+
+@dataclass(frozen=True, eq=False)
+class BackEnd:
+    weights: Floats  # (V * G, K)
+    biases: Floats  # (K,)
+
+    def scores(self, tallies: Floats) -> Floats:
+        """(N, V, G + 2) -> (N, K): about 1 for a class that is there, and 0 for one that is not."""
+        scores: Floats = embed(tallies) @ self.weights + self.biases
+        return scores
+
+
+def embed(tallies: Floats) -> Floats:
+    """Unit vectors (N, V * G). Square roots let a rare syllable count beside a common one."""
+    shares = tallies[:, :, :WEIGHT] / (tallies[:, :, WEIGHT, None] + np.float32(1e-20))
+    shares = shares.reshape(len(tallies), shares.shape[1] * shares.shape[2])
+    shares /= shares.sum(axis=1, keepdims=True) + np.float32(1e-20)
+    return np.sqrt(shares, out=shares)
+
+
+def mean_likelihoods(tallies: Floats, classes: Integers, count: int) -> Floats:
+    """Per frame, under the best of each class's voices: (N, count)."""
+    weights = tallies[:, :, WEIGHT]
+    means = np.where(weights > 0, tallies[:, :, LIKELIHOOD] / (weights + 1e-20), UNHEARD)
+    best = np.full((len(tallies), count), UNHEARD, np.float32)
+    np.maximum.at(best.T, classes, means.T)
+    return best
+
+
+def fit_back_end(tallies: Floats, targets: Floats, known: Flags, weights: Floats) -> BackEnd:
+    """Ridge regression onto targets (N, K). Those not `known` are filled in by the fit itself."""
+    shares = weights / weights.sum()
+    inputs = embed(tallies)
+    centre = (shares @ inputs).astype(np.float32)
+    roots = np.sqrt(weights, dtype=np.float32)[:, None]
+    inputs = (inputs - centre) * roots
+    # The same solution, from whichever of the two Gram matrices is the smaller.
+    by_example = len(inputs) < inputs.shape[1]
+    gram = inputs @ inputs.T if by_example else inputs.T @ inputs
+    gram[np.diag_indices_from(gram)] += _RIDGE * np.trace(gram) / weights.sum() + 1e-4
+    for _ in range(1 if known.all() else _GUESSING_ROUNDS):
+        mean = shares @ targets
+        wanted = ((targets - mean) * roots).astype(np.float32)
+        if by_example:
+            fitted = inputs.T @ np.linalg.solve(gram, wanted)
+        else:
+            fitted = np.linalg.solve(gram, inputs.T @ wanted)
+        targets = np.where(known, targets, inputs @ fitted / roots + mean)
+    return BackEnd(fitted, (mean - centre @ fitted).astype(np.float32))

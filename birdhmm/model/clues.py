@@ -1,0 +1,60 @@
+"""The few numbers from which a confidence is worked out, for a whole clip or for one moment."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from birdhmm.arrays import Floats, Integers
+from birdhmm.frontend.cepstra import convolve_frames
+from birdhmm.model.evidence import WEIGHT, Cells
+from birdhmm.model.scorer import Scorer
+
+REACH = 20  # Cells on each side that bear on a moment: a song is known by more than one note.
+_NEAR = 3  # Cells on each side that say whether the singer is heard just now.
+_RIVALS = 4  # The species that are considered at each moment.
+_LARGEST_MARGIN = 10.0
+
+_DISTANCES = np.abs(np.arange(-REACH, REACH + 1))
+_WINDOWS = np.maximum(1 - _DISTANCES / np.array([[REACH + 1], [_NEAR + 1]]), 0, dtype=np.float32)
+
+
+def clip_clues(tallies: Floats, scorer: Scorer) -> tuple[Floats, Floats]:
+    """Each species' score (N, species), and its clues (N, species, 2).
+
+    They are the back end's opinion of the species, and its lead over the best other class.
+    """
+    scores, linear = scorer.scores(tallies)
+    ranked = np.sort(scores, axis=1)[:, ::-1]
+    best, second = ranked[:, :1], ranked[:, 1:2] if scores.shape[1] > 1 else ranked
+    margins = scores - np.where(scores == best, second, best)
+    clues = np.stack([linear, np.clip(margins, -_LARGEST_MARGIN, _LARGEST_MARGIN)], axis=2)
+    return scores[:, : len(scorer.species)], clues[:, : len(scorer.species)]
+
+
+@dataclass(frozen=True)
+class Moments:
+    """The likeliest species of each cell, of those whose views heard anything in it."""
+
+    cells: Integers  # (n,), ascending.
+    species: Integers  # (n,)
+    clues: Floats  # (n, 6)
+
+
+def moment_clues(cells: Cells, own: slice, scorer: Scorer) -> Moments:
+    """For the `own` cells, with the others as their context."""
+    tallies = cells["tallies"]
+    weights = scorer.per_species(tallies[own, :, WEIGHT])
+    active = np.flatnonzero(weights.any(axis=1))
+    weights, at = weights[active], active + own.indices(len(cells))[0]
+    flat = np.pad(tallies.reshape(len(cells), -1), ((1, 1), (0, 0)))
+    around = convolve_frames(flat, _WINDOWS, at + 1).reshape(len(at), 2, *tallies.shape[1:])
+    scores, wide = clip_clues(around[:, 0], scorer)
+    _, near = clip_clues(around[:, 1], scorer)
+    # How loud the cell is for its surroundings, and how much of it the species' own voices won.
+    mass = scorer.per_species(around[:, 0, :, WEIGHT]) / (REACH + 1)
+    won = scorer.per_species(tallies[at, :, :WEIGHT].sum(axis=2)) / (weights + 1e-20)
+    loudness = np.log((weights + 1e-20) / (mass + 1e-20))
+    clues = np.dstack([wide, near, np.sqrt(won), loudness])
+    rivals = np.sort(scores, axis=1)[:, -min(_RIVALS, scores.shape[1]), None]
+    rows, species = np.nonzero((weights > 0) & (scores >= rivals))
+    return Moments(at[rows], species, clues[rows, species])

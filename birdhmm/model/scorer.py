@@ -1,0 +1,46 @@
+"""The trained voices and back end: all that is needed to rank the species."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from birdhmm.arrays import Floats, Integers
+from birdhmm.model.back_end import BackEnd, mean_likelihoods
+from birdhmm.model.pieces import NOISE
+from birdhmm.model.settings import Settings
+from birdhmm.model.voice import Voice
+
+
+@dataclass(frozen=True, eq=False)
+class Scorer:
+    settings: Settings
+    voices: tuple[Voice, ...]  # A species' voices are together; that of noise, if any, is last.
+    back_end: BackEnd | None
+
+    @cached_property
+    def classes(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(voice.label for voice in self.voices))
+
+    @cached_property
+    def species(self) -> tuple[str, ...]:
+        return tuple(label for label in self.classes if label != NOISE)
+
+    @cached_property
+    def voice_classes(self) -> Integers:
+        return np.array([self.classes.index(voice.label) for voice in self.voices])
+
+    def per_species(self, values: Floats) -> Floats:
+        """The greatest of each species' voices' values: (N, V) -> (N, species)."""
+        firsts = np.searchsorted(self.voice_classes, np.arange(len(self.classes)))
+        return np.maximum.reduceat(values, firsts, axis=1)[:, : len(self.species)]
+
+    def scores(self, tallies: Floats) -> tuple[Floats, Floats]:
+        """The score of each class (N, K), and the back end's part of it."""
+        linear = np.zeros((len(tallies), len(self.classes)), np.float32)
+        if self.back_end:
+            linear = self.back_end.scores(tallies)
+        if not self.settings.likelihood_weight:
+            return linear, linear
+        likelihoods = mean_likelihoods(tallies, self.voice_classes, len(self.classes))
+        return linear + self.settings.likelihood_weight * likelihoods, linear
