@@ -18,6 +18,7 @@ from birdhmm.errors import AudioError, DataError, ModelError, SettingsError
 from birdhmm.labels import Span
 from birdhmm.model.archive import Contents
 from birdhmm.model.syllables_band import song_band
+from birdhmm.model.syllables_noise import invented_noises
 from birdhmm.names import is_noise
 from birdhmm.parallel import ordered_map
 from birdhmm.progress import track
@@ -96,7 +97,7 @@ class SyllableModel:
                 SongModel.from_arrays(arrays, list(amounts)),
                 amounts,
             )
-            if model.song.gap.dimensions != DIMENSIONS or not model.rate:
+            if model.song.edge_tests.shape[1] != DIMENSIONS + 1 or not model.rate:
                 raise ValueError("its features are not those of this birdhmm")
         except (KeyError, TypeError, ValueError, OverflowError, SettingsError) as error:
             raise ModelError(f"the syllable model is damaged ({error}); train it again") from error
@@ -148,7 +149,8 @@ def train_syllables(
         others = f" (and {len(unread) - 1:,} more could not be used)" if unread[1:] else ""
         raise DataError(unread[0] + others)
 
-    song = train_song(examples, settings, threads=threads)
+    noises = invented_noises(front_end, settings.seed)
+    song = train_song(examples, noises, settings, threads=threads)
     amounts = {
         label: (examples.counts[label], round(examples.frames[label] * HOP_S, 3))
         for label in song.labels

@@ -13,6 +13,7 @@ import numpy as np
 from birdhmm.arrays import Floats
 from birdhmm.frontend.chunks import chunks
 from birdhmm.labels.span import Span
+from birdhmm.song.features import SOUND_DIMENSIONS
 from birdhmm.song.marks import LONGEST_FRAMES, Mark, tidy_marks
 from birdhmm.song.settings import HOP_S
 
@@ -128,14 +129,15 @@ def _example(
         inside = np.minimum(near + 1, mark.end) - np.maximum(near, mark.first)
         return Edge(features[near], np.maximum(inside, 0))
 
-    parts = (features[a:b].copy() for a, b in pairwise([first - lead, first, end, end + tail]))
+    cuts = pairwise([first - lead, first, end, end + tail])
+    parts = (features[start:stop, :SOUND_DIMENSIONS].copy() for start, stop in cuts)
     return Example(next(parts), next(parts), next(parts), edge(first), edge(end))
 
 
 def _gap_pieces(features: Floats, gap: tuple[int, int], own: slice) -> Iterator[Floats]:
     first, end = max(gap[0] + EDGE_FRAMES, own.start), min(gap[1] - EDGE_FRAMES, own.stop)
     for start in range(first, end, _GAP_PIECE_FRAMES):
-        yield features[start : min(start + _GAP_PIECE_FRAMES, end)].copy()
+        yield features[start : min(start + _GAP_PIECE_FRAMES, end), :SOUND_DIMENSIONS].copy()
 
 
 def _steps(marks: Sequence[Mark]) -> Iterator[Step]:

@@ -1,11 +1,14 @@
 """From samples to the features of song, every 2 ms.
 
+The first SOUND_DIMENSIONS describe the sound, for the Gaussians. The rest outline the level in
+detail, which only the tests for onsets and offsets use.
+
 No feature holds a level, only spectral shapes and differences of level. So a recording's gain
 does not matter, and neither does a sound more than two seconds away.
 """
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -24,18 +27,27 @@ _RATE_STEP, _LOWEST_RATE, _HIGHEST_RATE = 4000, 16_000, 384_000
 _PASSBAND = 15 / 32  # Of a sample rate: what resamplers and recorders leave unchanged.
 _LOW_HZ, _BANDS, _BREAK_HZ = 300.0, 24, 2000.0
 _WINDOW_HOPS = 3
-_RANGE_DB = 40  # Under the loudest sound nearby. Anything fainter is as good as silence.
+# Under the loudest sound nearby, anything fainter is as good as silence. Edges are marked far down
+# a syllable's fading, so their outline reaches deeper.
+_SOUND_RANGE_DB, _OUTLINE_RANGE_DB = 40, 60
 _SILENCE = 1e-30
 
 # Lengths, and reaches to each side, are in frames.
 _CHUNK = 12_000
 _SMOOTHING_REACH, _FLOOR_REACH, _PEAK_REACH = 5, 500, 40
+_HALO = 2 * _FLOOR_REACH + _SMOOTHING_REACH + _PEAK_REACH
 _CEPSTRA, _DELTAS = 12, slope_kernels(4, 2)
 _TREND_CEPSTRA, _TREND = 8, slope_kernels(15, 1)[1:]
-_STEPS = np.delete(np.eye(5, dtype=np.float32) - (np.arange(5) == 2), 2, axis=0)  # To neighbours.
-_HALO = 2 * _FLOOR_REACH + _SMOOTHING_REACH + _PEAK_REACH
+_SOUND_STEPS, _OUTLINE_STEPS, _PART_STEPS = (1, 2), (1, 2, 3, 5, 8, 12), (1, 3, 6)
+_OUTLINE_PEAKS, _OUTLINE_DIPS = (5, 15, _PEAK_REACH), (4, 12)
+_PARTS = 4  # Of the spectrum.
 
-DIMENSIONS = len(_DELTAS) * (_CEPSTRA + 1) - 2 + _TREND_CEPSTRA + len(_STEPS) + 1
+SOUND_DIMENSIONS = len(_DELTAS) * (_CEPSTRA + 1) - 2 + _TREND_CEPSTRA + 2 * len(_SOUND_STEPS) + 1
+DIMENSIONS = (
+    SOUND_DIMENSIONS
+    + 2 * (len(_OUTLINE_STEPS) + _PARTS * len(_PART_STEPS))
+    + len(_OUTLINE_PEAKS + _OUTLINE_DIPS)
+)
 
 
 @dataclass(frozen=True)
@@ -59,48 +71,75 @@ class SongFrontEnd:
 
     def features(self, blocks: Iterable[Floats]) -> Iterator[Floats]:
         """Blocks of samples at `analysis.rate`, as blocks of features (T, DIMENSIONS)."""
-        for chunk in chunks(self._spectra(blocks), size=_CHUNK, halo=_HALO):
-            yield _describe(chunk.samples, chunk.own)
+        return self.describe(self._spectra(blocks))
+
+    def describe(self, spectra: Iterable[Floats]) -> Iterator[Floats]:
+        """The same from blocks of unfiltered mel power (T, B)."""
+        gains = band_gains(self.band, self.order, self.analysis)
+        for chunk in chunks(spectra, size=_CHUNK, halo=_HALO):
+            yield _describe(chunk.samples * gains, chunk.own)
 
     def _spectra(self, blocks: Iterable[Floats]) -> Iterator[Floats]:
         analysis = self.analysis
         # So short a window would leak hum and offset into the song's bands, so the spectrum is
         # that of the samples' differences, with their tilt undone.
         tilt = np.sin(np.pi * analysis.centres_hz / analysis.rate).astype(np.float32) ** 2
-        gains = band_gains(self.band, self.order, analysis) / tilt
         for chunk in chunks(blocks, size=_CHUNK * analysis.hop, halo=analysis.window):
             differences = np.diff(chunk.samples, prepend=chunk.samples[:1])
-            yield mel_power(differences, analysis)[chunk.own_rows(analysis.hop)] * gains
+            yield mel_power(differences, analysis)[chunk.own_rows(analysis.hop)] / tilt
 
 
 def _describe(power: Floats, own: slice) -> Floats:
+    from scipy.ndimage import grey_opening
+
+    size = 2 * _SMOOTHING_REACH + 1
+    box, energy = np.full((1, size), 1 / size, np.float32), power.mean(axis=1, keepdims=True)
+    smooth = _along_time(energy, box, slice(0, len(power)))
+    loudest = _peaks(smooth, _FLOOR_REACH)
+    # Unlike a running minimum, an opening keeps the step where padding meets the room's noise.
+    noise = grey_opening(smooth, size=(2 * _FLOOR_REACH + 1, 1))
+    sound_floor = np.maximum(noise, loudest * 10 ** (-_SOUND_RANGE_DB / 10)) + _SILENCE
+    outline_floor = loudest * 10 ** (-_OUTLINE_RANGE_DB / 10) + _SILENCE
+    return np.hstack(
+        [*_sound(power / sound_floor + 1, own), *_outline(power / outline_floor + 1, own)]
+    )
+
+
+def _sound(power: Floats, own: slice) -> Iterator[Floats]:
+    """Cepstra, how they change, and the level's place within the syllable."""
+    level = np.log(power.mean(axis=1, keepdims=True))
+    cepstra = np.log(power) @ cosine_basis(_BANDS, _CEPSTRA)
+    # The level and cepstrum 0 come first, and only their changes are kept.
+    yield _along_time(np.hstack([level, cepstra]), _DELTAS, own)[:, 2:]
+    yield _along_time(cepstra[:, :_TREND_CEPSTRA], _TREND, own)
+    yield _steps(level, _SOUND_STEPS, own)
+    yield (level - _peaks(level, _PEAK_REACH))[own]
+
+
+def _outline(power: Floats, own: slice) -> Iterator[Floats]:
+    """How the level rises and falls around each frame, in all of the spectrum and in its parts."""
+    parts = power @ np.eye(_PARTS, dtype=np.float32).repeat(_BANDS // _PARTS, axis=0)
+    level = np.log(parts.sum(axis=1, keepdims=True))
+    yield _steps(level, _OUTLINE_STEPS, own)
+    yield _steps(np.log(parts), _PART_STEPS, own)
+    yield from ((level - _peaks(level, reach))[own] for reach in _OUTLINE_PEAKS)
+    yield from ((level + _peaks(-level, reach))[own] for reach in _OUTLINE_DIPS)
+
+
+def _along_time(values: Floats, kernels: Floats, own: slice) -> Floats:
+    at = np.arange(own.start, own.stop)
+    return convolve_frames(values, kernels, at).reshape(len(at), -1)
+
+
+def _steps(values: Floats, distances: Sequence[int], own: slice) -> Floats:
+    """The change from each frame to those at some distances before and after it."""
+    reach = max(distances)
+    picks = np.eye(2 * reach + 1, dtype=np.float32)
+    others = [reach + sign * distance for distance in distances for sign in (-1, 1)]
+    return _along_time(values, picks[others] - picks[reach], own)
+
+
+def _peaks(values: Floats, reach: int) -> Floats:
     from scipy.ndimage import maximum_filter1d
 
-    energy = power.mean(axis=1, keepdims=True)
-    floor = _floor(energy)
-    level = np.log(energy / floor + 1)
-    cepstra = np.log(power / floor + 1) @ cosine_basis(_BANDS, _CEPSTRA)
-    at = np.arange(own.start, own.stop)
-
-    def along_time(values: Floats, kernels: Floats) -> Floats:
-        return convolve_frames(values, kernels, at).reshape(len(at), -1)
-
-    # The level and cepstrum 0 come first, and only their changes are kept.
-    shape = along_time(np.hstack([level, cepstra]), _DELTAS)[:, 2:]
-    trend = along_time(cepstra[:, :_TREND_CEPSTRA], _TREND)
-    below_peak = level - maximum_filter1d(level, 2 * _PEAK_REACH + 1, axis=0)
-    return np.hstack([shape, trend, along_time(level, _STEPS), below_peak[own]])
-
-
-def _floor(energy: Floats) -> Floats:
-    """The level that counts as silence (T, 1): the room's noise, or far under the song."""
-    from scipy.ndimage import grey_opening, maximum_filter1d
-
-    box = np.full((1, 2 * _SMOOTHING_REACH + 1), 1 / (2 * _SMOOTHING_REACH + 1), np.float32)
-    smooth = convolve_frames(energy, box, np.arange(len(energy)))[:, 0]
-    size = 2 * _FLOOR_REACH + 1
-    # Unlike a running minimum, an opening keeps the step where padding meets the room's noise.
-    noise = grey_opening(smooth, size=(size, 1))
-    faintest = maximum_filter1d(smooth, size, axis=0) * 10 ** (-_RANGE_DB / 10)
-    floor: Floats = np.maximum(noise, faintest) + _SILENCE
-    return floor
+    return np.asarray(maximum_filter1d(values, 2 * reach + 1, axis=0))

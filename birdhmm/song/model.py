@@ -13,14 +13,25 @@ from birdhmm.hmm import Mixtures
 from birdhmm.hmm.probabilities import checked_probabilities
 from birdhmm.song.network import NO_SYLLABLE
 
-_MIXTURES = ("syllables", "gap")
+_NOISE_HANDICAP = 6.0  # In log likelihood a frame; without it, hissed syllables pass for noise.
+_MIXTURES = ("syllables", "gap", "noise")
 _MIXTURE_ARRAYS = ("weights", "means", "variances")
 _ARRAYS = ("centre", "spread", "edge_tests", "start", "transitions", "sings")
 
 
+def standardized(features: Floats, centre: Floats, spread: Floats) -> Floats:
+    """Scales the first D features, which the Gaussians see, and leaves any others."""
+    frames = features.astype(np.float32)
+    frames[:, : len(centre)] = (frames[:, : len(centre)] - centre) / spread
+    return frames
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class SongModel:
-    """The states of `syllables`, then a gap state per label and the pause, which share `gap`."""
+    """The states of `syllables`, then a gap state per label and the pause, which share `gap`.
+
+    In the pause, between songs, `noise` may be heard instead.
+    """
 
     labels: tuple[str, ...]
     emission_scale: float
@@ -28,8 +39,9 @@ class SongModel:
     spread: Floats  # (D,)
     syllables: Mixtures
     gap: Mixtures
-    # Weights and a bias (D + 1,) per state of `syllables`. A frame costs a state as much as their
-    # sum is below 0, which means that the frame is on the wrong side of an onset or offset.
+    noise: Mixtures
+    # Weights and a bias per state of `syllables`, over all features. A frame costs a state as much
+    # as their sum is below 0, which means that it is on the wrong side of an onset or offset.
     edge_tests: Floats
     start: Floats  # (S,)
     transitions: Floats  # (S, S)
@@ -42,8 +54,9 @@ class SongModel:
         positive = np.append(self.spread, self.emission_scale)
         if not (
             self.centre.shape == self.spread.shape == (self.syllables.dimensions,)
-            and (self.gap.states, self.gap.dimensions) == (1, self.syllables.dimensions)
-            and self.edge_tests.shape == (self.syllables.states, self.syllables.dimensions + 1)
+            and all(m.means.shape[::2] == (1, len(self.centre)) for m in (self.gap, self.noise))
+            and self.edge_tests.shape[:-1] == (self.syllables.states,)
+            and self.edge_tests.shape[1] > self.syllables.dimensions
             and all(np.isfinite(a).all() for a in (self.centre, self.edge_tests, positive))
             and (positive > 0).all()
             and self.sings.shape == (states,)
@@ -54,10 +67,13 @@ class SongModel:
 
     def log_emissions(self, features: Floats) -> Floats:
         """Each state's weighted evidence for each frame: (T, D) -> (T, S)."""
-        frames = (features - self.centre) / self.spread
+        frames = standardized(features, self.centre, self.spread)
+        sound = frames[:, : len(self.centre)]
         result = np.empty((len(frames), len(self.start)), np.float32)
-        result[:, : self.syllables.states] = self.syllables.log_likelihoods(frames)
-        result[:, self.syllables.states :] = self.gap.log_likelihoods(frames)
+        result[:, : self.syllables.states] = self.syllables.log_likelihoods(sound)
+        result[:, self.syllables.states :] = self.gap.log_likelihoods(sound)
+        noise = self.noise.log_likelihoods(sound)[:, 0] - _NOISE_HANDICAP
+        result[:, -1] = np.maximum(result[:, -1], noise)
         result *= self.emission_scale
         margins = frames @ self.edge_tests[:, :-1].T + self.edge_tests[:, -1]
         result[:, : self.syllables.states] += np.minimum(margins, 0)

@@ -2,9 +2,9 @@
 
     lead -> body -> tail -> gap -> the next type's lead, or the pause between songs
 
-The lead and tail are the edges of the gaps around the syllable. Each type has its own gap state,
-which is how the network remembers the syllable before. Short gaps skip the gap state, and
-syllables that touch go from body to body.
+The lead and tail are a state each, for the edges of the gaps around the syllable. Each type has its
+own gap state, which is how the network remembers the syllable before. Short gaps skip the gap
+state, a gap of one frame skips the lead too, and syllables that touch go from body to body.
 """
 
 from collections import Counter
@@ -51,18 +51,19 @@ def connect(types: Sequence[SyllableType], steps: Counter[Step]) -> tuple[Floats
     chains = [chain for kind in types for chain in kind.chains]
     sizes = np.array([len(chain.frames) for chain in chains])
     leads, bodies, tails = (np.cumsum(sizes) - sizes).reshape(-1, 3).T
-    tail_ends = tails + sizes[2::3] - 1
     gaps = sizes.sum() + np.arange(len(types) + 1)
     pause = gaps[-1]
-    touching, short, long, gap_frames = _count_steps([t.label for t in types], steps)
+    counts, gap_frames = _count_steps([kind.label for kind in types], steps)
+    touching, single, short, long = counts
 
     # Where each state goes once it is left.
     onward = np.eye(pause + 1, k=1)
-    onward[tail_ends] = onward[gaps] = 0
+    onward[tails] = onward[gaps] = 0
     onward[np.ix_(tails - 1, bodies)] = touching[:-1, :-1]
-    onward[tails - 1, tails] = (short + long)[:-1].sum(axis=1)
-    onward[np.ix_(tail_ends, leads)] = short[:-1, :-1]
-    onward[tail_ends, gaps[:-1]] = long[:-1].sum(axis=1)
+    onward[tails - 1, tails] = (single + short + long)[:-1].sum(axis=1)
+    onward[np.ix_(tails, bodies)] = single[:-1, :-1]
+    onward[np.ix_(tails, leads)] = short[:-1, :-1]
+    onward[tails, gaps[:-1]] = long[:-1].sum(axis=1)
     onward[np.ix_(gaps, [*leads, pause])] = long
     onward[pause, pause] = 0
     onward /= onward.sum(axis=1, keepdims=True)
@@ -79,16 +80,14 @@ def connect(types: Sequence[SyllableType], steps: Counter[Step]) -> tuple[Floats
     return start, transitions, sings
 
 
-def _count_steps(
-    labels: Sequence[str], steps: Counter[Step]
-) -> tuple[Floats, Floats, Floats, Floats]:
-    """Steps over no gap, a short one and a long one, and the mean stay in each type's gap state.
+def _count_steps(labels: Sequence[str], steps: Counter[Step]) -> tuple[Floats, Floats]:
+    """Steps over no gap, one frame, a short gap and a long one; and each gap state's mean stay.
 
-    The counts are (types + 1, types + 1), from row to column, with the pause last.
+    The counts are (4, types + 1, types + 1), from row to column, with the pause last.
     """
     index = {label: i for i, label in enumerate([*labels, None])}
-    counts = np.zeros((3, len(index), len(index)))
-    touching, short, long = counts
+    counts = np.zeros((4, len(index), len(index)))
+    long = counts[-1]
     waited, waits = np.full(len(index), float(EDGE_FRAMES)), np.ones(len(index))
     for (before, after, gap_frames), count in steps.items():
         place = index[before], index[after]
@@ -99,8 +98,8 @@ def _count_steps(
             waited[place[0]] += count * (gap_frames - 2 * EDGE_FRAMES)
             waits[place[0]] += count
         else:
-            (short if gap_frames > 1 else touching)[place] += count
+            counts[min(gap_frames, 2)][place] += count
     # An unseen step is likelier to a common type, and over a kind of gap that this bird makes.
     arrivals = counts.sum(axis=1, keepdims=True) + counts.any(axis=(1, 2), keepdims=True)
     counts += _UNSEEN_STEPS * arrivals / arrivals.sum()
-    return touching, short, long, (waited / waits)[:-1]
+    return counts, (waited / waits)[:-1]

@@ -15,20 +15,22 @@ from birdhmm.hmm import Mixtures, fit_hmm
 from birdhmm.logistic import fit_logistic
 from birdhmm.parallel import ordered_map
 from birdhmm.song.examples import Edge, Example, Examples
-from birdhmm.song.model import SongModel
+from birdhmm.song.model import SongModel, standardized
 from birdhmm.song.network import Chain, SyllableType, connect
 from birdhmm.song.settings import SyllableSettings
 
-_EDGE_STATES = 2
-_EDGE_WEIGHT = 3  # Lets the edge classifiers outvote the Gaussians.
+_EDGE_STIFFNESS = 4.0
+_EDGE_WEIGHT = 8  # Lets the edge classifiers outvote the Gaussians.
 _VARIANCE_FLOOR = 1e-3
 _EXAMPLES_PER_GAUSSIAN = 5
 _PRIOR_EXAMPLES = 2  # The variance of all frames counts as this many examples of each type.
 _ODD_LENGTH = 3  # An example this many times longer or shorter than is usual is a stray mark.
 
 
-def train_song(examples: Examples, settings: SyllableSettings, *, threads: int = 1) -> SongModel:
-    """The features need not be standardized."""
+def train_song(
+    examples: Examples, noises: Sequence[Floats], settings: SyllableSettings, *, threads: int = 1
+) -> SongModel:
+    """`noises` are features (T, D) of what else might be heard. None need be standardized."""
     if not examples.syllables:
         raise DataError("no syllables are labelled: mark each one's onset and offset, in seconds")
     if not examples.gaps.items:
@@ -45,9 +47,11 @@ def train_song(examples: Examples, settings: SyllableSettings, *, threads: int =
     centre, spread = pooled.mean(axis=0, dtype=np.float64), pooled.std(axis=0, dtype=np.float64)
     spread[spread < 1e-6] = 1
     fitter = _Fitter(settings, centre.astype(np.float32), spread.astype(np.float32))
-    jobs: list[Callable[[], Any]] = [partial(fitter.chain, gaps, 1, settings.gap_mixtures)]
+    jobs: list[Callable[[], Any]] = [
+        partial(fitter.chain, sounds, 1, settings.gap_mixtures) for sounds in (gaps, noises)
+    ]
     jobs += [partial(fitter.syllable_type, *pair) for pair in zip(labels, samples, strict=True)]
-    gap, *types = ordered_map(call, jobs, threads)
+    gap, noise, *types = ordered_map(call, jobs, threads)
 
     start, transitions, sings = connect(types, examples.steps)
     return SongModel(
@@ -57,6 +61,7 @@ def train_song(examples: Examples, settings: SyllableSettings, *, threads: int =
         spread=fitter.spread,
         syllables=_stack([chain.mixtures for kind in types for chain in kind.chains]),
         gap=gap.mixtures,
+        noise=noise.mixtures,
         edge_tests=np.vstack([kind.edge_tests for kind in types], dtype=np.float32),
         start=start,
         transitions=transitions,
@@ -85,10 +90,10 @@ class _Fitter:
         tests = np.array([-onset, onset, np.zeros_like(onset), offset, -offset])
         return SyllableType(
             label,
-            self.chain(leads, _EDGE_STATES, settings.mixtures),
+            self.chain(leads, 1, settings.mixtures),
             self.chain([e.body for e in examples], states, settings.mixtures),
-            self.chain(tails, _EDGE_STATES, settings.mixtures),
-            tests.repeat([_EDGE_STATES, 1, states - 2, 1, _EDGE_STATES], axis=0),
+            self.chain(tails, 1, settings.mixtures),
+            tests.repeat([1, 1, states - 2, 1, 1], axis=0),
         )
 
     def edge(self, edges: Sequence[Edge]) -> Floats:
@@ -99,10 +104,10 @@ class _Fitter:
         """
         frames = self.standardized([edge.frames for edge in edges])
         inside = np.concatenate([edge.inside for edge in edges])
-        return _EDGE_WEIGHT * fit_logistic(frames, inside)
+        return _EDGE_WEIGHT * fit_logistic(frames, inside, stiffness=_EDGE_STIFFNESS)
 
     def standardized(self, sequences: Sequence[Floats]) -> Floats:
-        return (np.vstack(sequences) - self.centre) / self.spread
+        return standardized(np.vstack(sequences), self.centre, self.spread)
 
     def chain(self, sequences: Sequence[Floats], states: int, mixtures: int) -> Chain:
         """The fewer the sequences, the fewer and broader the Gaussians."""

@@ -40,7 +40,8 @@ def train(recordings, threads=1):
     examples, rng = Examples(), np.random.default_rng(0)
     for features, spans in recordings:
         examples.add(cut_examples([features], spans, rng))
-    return train_song(examples, SyllableSettings(), threads=threads)
+    noises = examples.gaps.items[:20]
+    return train_song(examples, noises, SyllableSettings(), threads=threads)
 
 
 def assert_annotates(model, song, frame_error=0.002):
