@@ -19,7 +19,7 @@ from birdhmm.song.settings import HOP_S
 
 Item = TypeVar("Item")
 
-EDGE_FRAMES = 4  # How much of the gap on each side is learnt with the syllable.
+EDGE_FRAMES = 6  # How much of the gap on each side is learnt with the syllable.
 _PAUSE_S = 0.5  # A longer gap ends the song.
 _EXAMPLES_PER_TYPE = 400
 _GAP_PIECES, _GAP_PIECE_FRAMES = 4000, 16

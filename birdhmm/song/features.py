@@ -29,7 +29,7 @@ _LOW_HZ, _BANDS, _BREAK_HZ = 300.0, 24, 2000.0
 _WINDOW_HOPS = 3
 # Under the loudest sound nearby, anything fainter is as good as silence. Edges are marked far down
 # a syllable's fading, so their outline reaches deeper.
-_SOUND_RANGE_DB, _OUTLINE_RANGE_DB = 40, 60
+_SOUND_RANGE_DB, _OUTLINE_RANGE_DB = 45, 60
 _SILENCE = 1e-30
 
 # Lengths, and reaches to each side, are in frames.
@@ -37,12 +37,14 @@ _CHUNK = 12_000
 _SMOOTHING_REACH, _FLOOR_REACH, _PEAK_REACH = 5, 500, 40
 _HALO = 2 * _FLOOR_REACH + _SMOOTHING_REACH + _PEAK_REACH
 _CEPSTRA, _DELTAS = 12, slope_kernels(4, 2)
-_TREND_CEPSTRA, _TREND = 8, slope_kernels(15, 1)[1:]
+_TREND_CEPSTRA, _TREND = 8, slope_kernels(15, 2)[1:]
 _SOUND_STEPS, _OUTLINE_STEPS, _PART_STEPS = (1, 2), (1, 2, 3, 5, 8, 12), (1, 3, 6)
 _OUTLINE_PEAKS, _OUTLINE_DIPS = (5, 15, _PEAK_REACH), (4, 12)
 _PARTS = 4  # Of the spectrum.
 
-SOUND_DIMENSIONS = len(_DELTAS) * (_CEPSTRA + 1) - 2 + _TREND_CEPSTRA + 2 * len(_SOUND_STEPS) + 1
+SOUND_DIMENSIONS = (
+    len(_DELTAS) * (_CEPSTRA + 1) - 2 + len(_TREND) * _TREND_CEPSTRA + 2 * len(_SOUND_STEPS) + 1
+)
 DIMENSIONS = (
     SOUND_DIMENSIONS
     + 2 * (len(_OUTLINE_STEPS) + _PARTS * len(_PART_STEPS))

@@ -25,12 +25,12 @@ class SyllableSettings:
     """Raises SettingsError for a value of the wrong kind or past its limit."""
 
     order: int = 2  # Of the Butterworth prefilter.
-    states: int = 12  # Per syllable type; short types get fewer.
-    mixtures: int = 3  # Gaussians per state; rare types get one.
-    gap_mixtures: int = 32
+    states: int = 8  # Per syllable type; short types get fewer.
+    mixtures: int = 6  # Gaussians per state; rare types get fewer.
+    gap_mixtures: int = 24
     # Frames overlap heavily, so each is worth far less than its likelihood says.
-    emission_scale: float = 0.2
-    shrinkage: float = 0.2  # How far variances move, in the log, to that of all frames.
+    emission_scale: float = 0.3
+    shrinkage: float = 0.3  # How far variances move, in the log, to that of all frames.
     iterations: int = 4  # Of Baum-Welch.
     seed: int = 0
 

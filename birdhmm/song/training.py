@@ -1,7 +1,7 @@
 """Learn one bird's syllable types, its gaps and its syllable order."""
 
 import logging
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from operator import call
@@ -22,7 +22,7 @@ from birdhmm.song.settings import SyllableSettings
 _EDGE_STIFFNESS = 4.0
 _EDGE_WEIGHT = 8  # Lets the edge classifiers outvote the Gaussians.
 _VARIANCE_FLOOR = 1e-3
-_EXAMPLES_PER_GAUSSIAN = 5
+_EXAMPLES_PER_GAUSSIAN = 8
 _PRIOR_EXAMPLES = 2  # The variance of all frames counts as this many examples of each type.
 _ODD_LENGTH = 3  # An example this many times longer or shorter than is usual is a stray mark.
 
@@ -118,7 +118,7 @@ class _Fitter:
             frames,
             lengths,
             states=states,
-            mixtures=mixtures if len(lengths) >= mixtures * _EXAMPLES_PER_GAUSSIAN else 1,
+            mixtures=min(mixtures, max(len(lengths) // _EXAMPLES_PER_GAUSSIAN, 1)),
             topology="left-to-right",
             variance_floor=_VARIANCE_FLOOR,
             iterations=settings.iterations,
@@ -130,15 +130,12 @@ class _Fitter:
 
 
 def _stack(parts: Sequence[Mixtures]) -> Mixtures:
-    """All states in one Mixtures. A lone Gaussian is repeated to match the others' number."""
+    """All states in one Mixtures. Where a state has fewer Gaussians, they are split in copies."""
     most = max(part.weights.shape[1] for part in parts)
-
-    def stacked(arrays: Iterable[Floats]) -> Floats:
-        return np.vstack([array.repeat(most // array.shape[1], axis=1) for array in arrays])
-
-    weights = stacked(part.weights for part in parts)
-    return Mixtures(
-        weights / weights.sum(axis=1, keepdims=True),
-        stacked(part.means for part in parts),
-        stacked(part.variances for part in parts),
-    )
+    weights, means, variances = [], [], []
+    for part in parts:
+        picks = np.arange(most) % part.weights.shape[1]
+        weights.append(part.weights[:, picks] / np.bincount(picks)[picks])
+        means.append(part.means[:, picks])
+        variances.append(part.variances[:, picks])
+    return Mixtures(np.vstack(weights), np.vstack(means), np.vstack(variances))
