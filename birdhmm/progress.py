@@ -1,7 +1,7 @@
 """A progress bar on standard error, when that is a terminal."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -10,8 +10,14 @@ Item = TypeVar("Item")
 def track(items: Iterable[Item], description: str, total: int | None = None) -> Iterable[Item]:
     if not (sys.stderr and sys.stderr.isatty()):
         return items
+    return _with_bar(items, description, total)
+
+
+def _with_bar(items: Iterable[Item], description: str, total: int | None) -> Iterator[Item]:
     import rich.console
     import rich.progress
 
     console = rich.console.Console(stderr=True)
-    return rich.progress.track(items, description, total, console=console, transient=True)
+    # By default rich would send standard output to the terminal too, even if it goes to a file.
+    with rich.progress.Progress(console=console, transient=True, redirect_stdout=False) as bar:
+        yield from bar.track(items, total, description=description)

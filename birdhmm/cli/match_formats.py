@@ -17,7 +17,7 @@ def _table(recordings: ByRecording) -> Iterator[str]:
     for number, matches in enumerate(recordings):
         best = matches[0]
         verdict = printable(f"{best.file}: {best.species if best.accepted else 'unknown'}")
-        rows = ((m.rank, m.species, percent(m.confidence), f"{m.score:.2f}") for m in matches)
+        rows = ((m.rank, m.species, percent(m.confidence), f"{m.score:z.2f}") for m in matches)
         table = aligned(("  Rank", "Species", "Confidence", "Score"), rows, left=(1,))
         yield ("\n" if number else "") + f"{verdict}\n{table}\n"
 

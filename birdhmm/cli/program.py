@@ -1,5 +1,6 @@
 """The `birdhmm` program: its commands, and how each kind of ending is reported."""
 
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -24,7 +25,12 @@ from birdhmm.errors import BirdhmmError
 _COMMANDS = (demo, train, recognize, evaluate, bands, info, detect, review, annotate)
 _INTERRUPTED = 130
 # We spread work over the cores ourselves, and BLAS would start a thread per core on import.
-_ONE_THREAD = ("OMP", "OPENBLAS", "MKL")
+_ONE_THREAD = (
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
+)
 
 
 class _InOrder(click.Group):
@@ -46,10 +52,16 @@ def program() -> None:
 
 
 def main() -> NoReturn:
-    os.environ |= {f"{library}_NUM_THREADS": "1" for library in _ONE_THREAD}
-    os.environ["VECLIB_MAXIMUM_THREADS"] = "1"
+    os.environ |= dict.fromkeys(_ONE_THREAD, "1")
+    # Importing numba makes many objects and little garbage: searching them, here and again as
+    # Python ends, would add half to the time that one clip takes.
+    gc.set_threshold(100_000)
     console.prepare_streams()
-    sys.exit(run(sys.argv[1:]))
+    status = run(sys.argv[1:])
+    if status == _INTERRUPTED:
+        os._exit(status)  # Python would wait for threads that are in the middle of a file.
+    gc.freeze()
+    sys.exit(status)
 
 
 def run(arguments: Sequence[str]) -> int:

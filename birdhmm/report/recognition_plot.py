@@ -58,7 +58,7 @@ def _draw_candidates(axes: "Axes", candidates: Sequence[Candidate]) -> None:
         colour = ACCENT if candidate.accepted else MUTED
         axes.barh(place, 100, 0.3, color="0.94")
         axes.barh(place, 100 * candidate.confidence, 0.3, color=colour)
-        figures = f"{candidate.confidence:.0%}, score {candidate.score:.2f}"
+        figures = f"{candidate.confidence:.0%}, score {candidate.score:z.2f}"
         axes.text(0, place - 0.22, plot_text(candidate.species, 27))
         axes.text(100, place - 0.22, figures, horizontalalignment="right", color="0.35")
     axes.set(xlim=(0, 100), ylim=(max(len(candidates), 4) - 0.5, -0.75), yticks=[])
