@@ -40,3 +40,13 @@ def write_text(path: PathLike, text: str) -> None:
     """Write UTF-8 atomically, with the line ends as given."""
     with atomic_writer(path) as file:
         file.write(text.encode("utf-8", "surrogateescape"))
+
+
+def check_writable(path: PathLike) -> None:
+    """Say before long work what `atomic_writer` would find out after it."""
+    target = Path(os.path.realpath(path))
+    folder = next((parent for parent in target.parents if os.path.lexists(parent)), target)
+    if not (os.access(folder, os.W_OK | os.X_OK) and folder.is_dir()):
+        raise OutputError(f"cannot write {path}: {folder} is not a folder that you can write to")
+    if target.exists() and not target.is_file():
+        raise OutputError(f"cannot write {path}: it is not a file; name a file")

@@ -9,7 +9,7 @@ from birdhmm.band import Band
 from birdhmm.corpus import format_bands
 from birdhmm.corpus.settings_file import MAX_BYTES, read_settings
 from birdhmm.errors import DataError, OutputError
-from birdhmm.files import PathLike
+from birdhmm.files import PathLike, check_writable
 from birdhmm.labels.table import read_text
 from birdhmm.names import species_name
 
@@ -41,6 +41,7 @@ def measured_species(path: Path) -> set[str]:
 
 def check_bands_target(path: PathLike) -> None:
     """Refuse to replace anything but an untouched file of ours."""
+    check_writable(path)
     file = Path(path)
     if not file.is_file() or not file.stat().st_size:
         return

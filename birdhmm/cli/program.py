@@ -57,15 +57,15 @@ def main() -> NoReturn:
     # Python ends, would add half to the time that one clip takes.
     gc.set_threshold(100_000)
     console.prepare_streams()
-    status = run(sys.argv[1:])
+    status = run()
     if status == _INTERRUPTED:
         os._exit(status)  # Python would wait for threads that are in the middle of a file.
     gc.freeze()
     sys.exit(status)
 
 
-def run(arguments: Sequence[str]) -> int:
-    """Run one command and return its exit status."""
+def run(arguments: Sequence[str] | None = None) -> int:
+    """Run one command, by default the process's own, and return its exit status."""
     try:
         with console.messages():
             return program.main(arguments, "birdhmm", standalone_mode=False) or 0

@@ -1,7 +1,6 @@
 """What all plots share: their look, safe text, spectrograms, and a careful way to disk."""
 
 import logging
-import os
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from birdhmm.arrays import Floats
 from birdhmm.errors import OutputError
-from birdhmm.files import PathLike, atomic_writer
+from birdhmm.files import PathLike, atomic_writer, check_writable
 from birdhmm.report.media import spectrogram_darkness
 from birdhmm.tables import printable
 
@@ -51,7 +50,8 @@ def check_plot_target(path: PathLike) -> None:
     file = Path(path)
     if file.suffix.lower() not in _METADATA:
         raise OutputError(f"cannot draw a plot as {path}; end its name in {' or '.join(_METADATA)}")
-    if os.access(file, os.R_OK) and file.is_file() and (size := file.stat().st_size):
+    check_writable(path)
+    if file.exists() and (size := file.stat().st_size):
         with file.open("rb") as stream:
             head = stream.read(_MARK_REACH_BYTES)
             stream.seek(max(size - _MARK_REACH_BYTES, 0))

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from birdhmm.errors import OutputError
-from birdhmm.files import PathLike, write_text
+from birdhmm.files import PathLike, check_writable, write_text
 from birdhmm.tables import printable
 
 _OUR_MARK = b'<meta name="generator" content="birdhmm">'
@@ -27,6 +27,7 @@ def write_page(path: PathLike, template: str, **values: object) -> None:
 
 def check_page_target(path: PathLike) -> None:
     """Refuse to replace anything but one of our own pages. Call it before long work, too."""
+    check_writable(path)
     if os.access(path, os.R_OK) and Path(path).is_file():
         with Path(path).open("rb") as file:
             head = file.read(512)

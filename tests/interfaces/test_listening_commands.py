@@ -68,6 +68,13 @@ def test_a_plot_replaces_only_a_plot_of_ours(cli, name):
     assert Path(name).read_text() == "my photo"
 
 
+def test_letters_that_no_font_has_are_mentioned_once(cli):
+    file = shutil.copy("unseen/cooer.wav", "\U0010fffc\U0010fffd.wav")
+    ran = cli("recognize", file, "--plot", "plot.png")
+    [line] = ran.err.splitlines()
+    assert ran.status == 0 and ".svg" in line
+
+
 def test_names_stay_text_in_tables_plots_and_terminals(cli, monkeypatch):
     Path("data/cooer").rename(f"data/{ODD_NAME}")
     birdhmm.train(states=1, mixtures=2).save()

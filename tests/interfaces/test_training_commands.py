@@ -10,6 +10,7 @@ import birdhmm
 from birdhmm.corpus import read_bands
 from birdhmm.demo.synthetic import RATE, scene
 from birdhmm.evaluation import cross_validation
+from tests.song.singer import TEXT, write_song
 
 SMALL = ("--states", 1, "--mixtures", 2)
 
@@ -105,7 +106,32 @@ def test_the_report_shows_a_wrong_label_with_its_sound(cli, studio):
     page = Path("page.html").read_text(encoding="utf-8")
     assert page.count("data:audio/mpeg") == page.count("data:image/jpeg") == 1
     assert "&lt;b&gt;.wav" in page and "<b>.wav" not in page and "://" not in page
-    assert cli("evaluate", "--report", "list.csv").refused("list.csv")
+
+
+@pytest.mark.parametrize(
+    "arguments", [("evaluate", "--report"), ("bands", "--output"), ("bands", "--plot")]
+)
+@pytest.mark.parametrize("target", ["mine.png", "mine.png/new.png", "folder.png"])
+def test_a_bad_target_is_refused_before_reading_audio(cli, monkeypatch, arguments, target):
+    monkeypatch.setattr("birdhmm.api.plan.read_material", None)
+    Path("mine.png").write_text("mine")
+    Path("folder.png").mkdir()
+    assert cli(*arguments, target).refused(target)
+    assert Path("mine.png").read_text() == "mine"
+
+
+def test_syllables_go_through_the_same_commands(cli):
+    for seed in range(3):
+        write_song(Path(f"songs/{seed}.wav"), seed)
+    ran = cli("train", "songs", "--preset", "syllables")
+    assert ran.status == 0 and re.search(r"\nb +24 ", ran.out)
+    assert "4 syllable types" in cli("info").out
+    assert birdhmm.load().annotate("songs/0.wav")["label"].sum() == TEXT
+    assert cli("detect", "unseen").refused("annotate")
+    assert re.search(
+        r"Syllable error +0\.00%", cli("evaluate", "songs", "--preset", "syllables").out
+    )
+    assert cli("evaluate", "songs", "--preset", "syllables", "--report", "a.html").refused("report")
 
 
 def test_marked_spans_and_the_time_between_them_are_tested():
