@@ -6,7 +6,6 @@ from pathlib import Path
 
 import librosa
 import numpy as np
-from sklearn.base import clone
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.neural_network import MLPClassifier
@@ -17,18 +16,18 @@ from sklearn.svm import SVC
 from experiments.peers.audio import load
 
 RATE = 44_100
-CLASSIFIERS = {
-    "knn": KNeighborsClassifier(8, weights="distance"),
-    "svm": SVC(C=0.1, kernel="linear"),
-    "forest": RandomForestClassifier(500, random_state=0, n_jobs=-1),
-    "mlp": MLPClassifier((128,), alpha=1.0, max_iter=2000, random_state=0),
-}
 
 
 def classify(
     name: str, paths: Sequence[Path], labels: Sequence[str], tests: Sequence[Path]
 ) -> list[str]:
-    classifier = make_pipeline(StandardScaler(), clone(CLASSIFIERS[name]))
+    classifiers = {
+        "knn": KNeighborsClassifier(min(8, len(paths)), weights="distance"),
+        "svm": SVC(C=0.1, kernel="linear"),
+        "forest": RandomForestClassifier(500, random_state=0, n_jobs=-1),
+        "mlp": MLPClassifier((128,), alpha=1.0, max_iter=2000, random_state=0),
+    }
+    classifier = make_pipeline(StandardScaler(), classifiers[name])
     classifier.fit([_statistics(path) for path in paths], labels)
     return list(classifier.predict([_statistics(path) for path in tests]))
 
