@@ -13,7 +13,7 @@ from birdhmm.cli import console, options
     "--min-confidence",
     metavar="P",
     type=float,
-    help="Lowest confidence to report, from 0 to 1.  [default: the model's]",
+    help="Lowest confidence to report, from 0 to 1. The default favours precision.",
 )
 @click.option("--species", metavar="NAME", multiple=True, help="Report only this one. Repeatable.")
 @click.option("--channel", metavar="N", type=int, help="Hear only this channel, counting from 1.")
