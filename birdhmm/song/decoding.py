@@ -13,8 +13,8 @@ from birdhmm.song.network import NO_SYLLABLE
 from birdhmm.song.settings import HOP_S
 
 # Each window settles its first frames, having looked several syllables further.
-_SETTLED_FRAMES = 8000
-_LOOKAHEAD_FRAMES = 800
+_SETTLED_FRAMES = 3000
+_LOOKAHEAD_FRAMES = 400
 
 
 def find_syllables(model: SongModel, blocks: Iterable[Floats]) -> Iterator[Span]:

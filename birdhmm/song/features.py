@@ -33,7 +33,7 @@ _SOUND_RANGE_DB, _OUTLINE_RANGE_DB = 45, 60
 _SILENCE = 1e-30
 
 # Lengths, and reaches to each side, are in frames.
-_CHUNK = 12_000
+_CHUNK = 3000
 _SMOOTHING_REACH, _FLOOR_REACH, _PEAK_REACH = 5, 500, 40
 _HALO = 2 * _FLOOR_REACH + _SMOOTHING_REACH + _PEAK_REACH
 _CEPSTRA, _DELTAS = 12, slope_kernels(4, 2)
@@ -92,19 +92,21 @@ class SongFrontEnd:
 
 
 def _describe(power: Floats, own: slice) -> Floats:
-    from scipy.ndimage import grey_opening
+    from scipy.ndimage import convolve1d, grey_opening
 
-    size = 2 * _SMOOTHING_REACH + 1
-    box, energy = np.full((1, size), 1 / size, np.float32), power.mean(axis=1, keepdims=True)
-    smooth = _along_time(energy, box, slice(0, len(power)))
+    box = np.full(2 * _SMOOTHING_REACH + 1, 1 / (2 * _SMOOTHING_REACH + 1))
+    smooth = convolve1d(power.mean(axis=1, keepdims=True), box, axis=0, mode="nearest")
     loudest = _peaks(smooth, _FLOOR_REACH)
     # Unlike a running minimum, an opening keeps the step where padding meets the room's noise.
     noise = grey_opening(smooth, size=(2 * _FLOOR_REACH + 1, 1))
+
+    near = slice(max(own.start - _PEAK_REACH, 0), own.stop + _PEAK_REACH)
+    power, noise, loudest = power[near], noise[near], loudest[near]
+    own = slice(own.start - near.start, own.stop - near.start)
     sound_floor = np.maximum(noise, loudest * 10 ** (-_SOUND_RANGE_DB / 10)) + _SILENCE
     outline_floor = loudest * 10 ** (-_OUTLINE_RANGE_DB / 10) + _SILENCE
-    return np.hstack(
-        [*_sound(power / sound_floor + 1, own), *_outline(power / outline_floor + 1, own)]
-    )
+    sound, outline = _sound(power / sound_floor + 1, own), _outline(power / outline_floor + 1, own)
+    return np.hstack([*sound, *outline])
 
 
 def _sound(power: Floats, own: slice) -> Iterator[Floats]:
@@ -136,9 +138,11 @@ def _along_time(values: Floats, kernels: Floats, own: slice) -> Floats:
 def _steps(values: Floats, distances: Sequence[int], own: slice) -> Floats:
     """The change from each frame to those at some distances before and after it."""
     reach = max(distances)
-    picks = np.eye(2 * reach + 1, dtype=np.float32)
-    others = [reach + sign * distance for distance in distances for sign in (-1, 1)]
-    return _along_time(values, picks[others] - picks[reach], own)
+    padded = np.pad(values.T, ((0, 0), (reach, reach)), "edge")
+    shifts = [reach + sign * distance for distance in distances for sign in (-1, 1)]
+    others = np.stack([padded[:, own.start + shift : own.stop + shift] for shift in shifts])
+    others -= padded[:, own.start + reach : own.stop + reach]
+    return others.reshape(-1, others.shape[2]).T
 
 
 def _peaks(values: Floats, reach: int) -> Floats:

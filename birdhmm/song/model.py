@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from birdhmm.arrays import Floats, Integers
+from birdhmm.compiled import compiled
 from birdhmm.errors import ModelError
 from birdhmm.hmm import Mixtures
 from birdhmm.hmm.probabilities import checked_probabilities
@@ -17,13 +18,6 @@ _NOISE_HANDICAP = 6.0  # In log likelihood a frame; without it, hissed syllables
 _MIXTURES = ("syllables", "gap", "noise")
 _MIXTURE_ARRAYS = ("weights", "means", "variances")
 _ARRAYS = ("centre", "spread", "edge_tests", "start", "transitions", "sings")
-
-
-def standardized(features: Floats, centre: Floats, spread: Floats) -> Floats:
-    """Scales the first D features, which the Gaussians see, and leaves any others."""
-    frames = features.astype(np.float32)
-    frames[:, : len(centre)] = (frames[:, : len(centre)] - centre) / spread
-    return frames
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -40,8 +34,8 @@ class SongModel:
     syllables: Mixtures
     gap: Mixtures
     noise: Mixtures
-    # Weights and a bias per state of `syllables`, over all features. A frame costs a state as much
-    # as their sum is below 0, which means that it is on the wrong side of an onset or offset.
+    # Weights and a bias per state of `syllables`, over all features, as they come. A frame costs
+    # a state as much as their sum is below 0: it is then on the wrong side of an onset or offset.
     edge_tests: Floats
     start: Floats  # (S,)
     transitions: Floats  # (S, S)
@@ -67,16 +61,19 @@ class SongModel:
 
     def log_emissions(self, features: Floats) -> Floats:
         """Each state's weighted evidence for each frame: (T, D) -> (T, S)."""
-        frames = standardized(features, self.centre, self.spread)
-        sound = frames[:, : len(self.centre)]
-        result = np.empty((len(frames), len(self.start)), np.float32)
-        result[:, : self.syllables.states] = self.syllables.log_likelihoods(sound)
-        result[:, self.syllables.states :] = self.gap.log_likelihoods(sound)
+        # Neighbouring frames are so alike that the Gaussians score every second one for both.
+        seconds = np.minimum(np.arange(1, len(features) + 1, 2), len(features) - 1)
+        sound = (features[seconds, : len(self.centre)] - self.centre) / self.spread
+        heard = np.empty((len(sound), len(self.start)), np.float32)
+        heard[:, : self.syllables.states] = self.syllables.log_likelihoods(sound)
+        heard[:, self.syllables.states :] = self.gap.log_likelihoods(sound)
         noise = self.noise.log_likelihoods(sound)[:, 0] - _NOISE_HANDICAP
-        result[:, -1] = np.maximum(result[:, -1], noise)
-        result *= self.emission_scale
-        margins = frames @ self.edge_tests[:, :-1].T + self.edge_tests[:, -1]
-        result[:, : self.syllables.states] += np.minimum(margins, 0)
+        heard[:, -1] = np.maximum(heard[:, -1], noise)
+        heard *= self.emission_scale
+        result = heard.repeat(2, axis=0)[: len(features)]
+        tested = np.flatnonzero(self.edge_tests.any(axis=1))
+        tests = self.edge_tests[tested]
+        _add_edge_costs(result, tested, features @ tests[:, :-1].T + tests[:, -1])
         return result
 
     def to_arrays(self) -> dict[str, NDArray[Any]]:
@@ -100,3 +97,10 @@ class SongModel:
             raise ModelError(
                 f"a part of the song model is missing or malformed: {error}"
             ) from error
+
+
+@compiled
+def _add_edge_costs(log_emissions: Floats, states: Integers, margins: Floats) -> None:
+    for t in range(len(margins)):
+        for i in range(len(states)):
+            log_emissions[t, states[i]] += min(margins[t, i], np.float32(0))

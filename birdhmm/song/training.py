@@ -15,7 +15,7 @@ from birdhmm.hmm import Mixtures, fit_hmm
 from birdhmm.logistic import fit_logistic
 from birdhmm.parallel import ordered_map
 from birdhmm.song.examples import Edge, Example, Examples
-from birdhmm.song.model import SongModel, standardized
+from birdhmm.song.model import SongModel
 from birdhmm.song.network import Chain, SyllableType, connect
 from birdhmm.song.settings import SyllableSettings
 
@@ -102,17 +102,19 @@ class _Fitter:
         Gaussians say which syllable is sung, but place its edges only to a few frames. A
         classifier that tells just inside from just outside learns where the marks are put.
         """
-        frames = self.standardized([edge.frames for edge in edges])
+        frames = np.vstack([edge.frames for edge in edges])
         inside = np.concatenate([edge.inside for edge in edges])
-        return _EDGE_WEIGHT * fit_logistic(frames, inside, stiffness=_EDGE_STIFFNESS)
-
-    def standardized(self, sequences: Sequence[Floats]) -> Floats:
-        return standardized(np.vstack(sequences), self.centre, self.spread)
+        # The features beyond the Gaussians' are differences of log level, and need no scaling.
+        others = (0, frames.shape[1] - len(self.centre))
+        centre, spread = np.pad(self.centre, others), np.pad(self.spread, others, constant_values=1)
+        fitted = fit_logistic((frames - centre) / spread, inside, stiffness=_EDGE_STIFFNESS)
+        weights = fitted[:-1] / spread
+        return _EDGE_WEIGHT * np.append(weights, fitted[-1] - weights @ centre)
 
     def chain(self, sequences: Sequence[Floats], states: int, mixtures: int) -> Chain:
         """The fewer the sequences, the fewer and broader the Gaussians."""
         settings = self.settings
-        frames = self.standardized(sequences)
+        frames = (np.vstack(sequences) - self.centre) / self.spread
         lengths = [len(sequence) for sequence in sequences]
         model = fit_hmm(
             frames,
