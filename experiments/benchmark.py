@@ -34,6 +34,7 @@ def run_row(row: Row, inputs: Inputs, folder: Path) -> Usage:
     words = shlex.split(row.command)
     arguments = [str(inputs.folder(row.audio)) if word == "AUDIO" else word for word in words]
     environment = os.environ | {"PYTHONPATH": str(Path(__file__).resolve().parents[1])}
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)  # Or every run would compile its imports.
     if row.cold:
         environment["NUMBA_CACHE_DIR"] = str(folder / f"{row.name}-cache")
     return run_timed([sys.executable, *arguments], folder, environment)
@@ -94,6 +95,7 @@ def draw(table: pd.DataFrame, path: Path) -> None:
         others = table.row.isin(table.peer) | table.row.str.startswith("floor")
         bars = axes.barh(table.row, table.seconds, color=np.where(others, MUTED, ACCENT), log=True)
         axes.bar_label(bars, fmt="%.3g", padding=3, fontsize=8)
+        axes.xaxis.set(major_formatter="{x:g}", minor_formatter="")
         axes.set(xlabel="Seconds, whole process", ylim=(len(table), -1))
 
 

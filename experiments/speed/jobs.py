@@ -3,6 +3,8 @@
 Each job imports only what it needs, since its start-up is part of its time.
 """
 
+import gc
+import os
 import pickle
 import sys
 from pathlib import Path
@@ -10,6 +12,9 @@ from pathlib import Path
 
 def floor(folder: str) -> None:
     """Only decode, resample and take one mel spectrogram, on every core."""
+    # Start and end as cheaply as the birdhmm command does, or this would be no floor.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    gc.disable()
     from birdhmm.audio import AudioReader, find_recordings
     from birdhmm.frontend.chunks import chunks
     from birdhmm.frontend.spectrum import mel_power
@@ -25,6 +30,7 @@ def floor(folder: str) -> None:
         return sum(map(len, spectra))
 
     print(sum(ordered_map(frames, paths, usable_cores() // threads_each)))
+    gc.freeze()
 
 
 def birdnet(folder: str) -> None:
