@@ -16,7 +16,6 @@ from birdhmm.api.annotation_files import (
     FORMATS,
     TABLE_NAME,
     Annotation,
-    check_folder,
     kept,
     label_paths,
     save_new,
@@ -25,7 +24,7 @@ from birdhmm.api.sources import Source, is_array, path_list, recordings_at, thre
 from birdhmm.arrays import Floats
 from birdhmm.audio import ArrayReader, AudioReader, read_excerpt
 from birdhmm.errors import AudioError, OutputError, SettingsError
-from birdhmm.files import PathLike
+from birdhmm.files import PathLike, check_writable
 from birdhmm.model.syllables import SyllableModel
 from birdhmm.parallel import ordered_map
 from birdhmm.progress import track
@@ -86,7 +85,7 @@ class Annotations:
         self.files = [""] if self._array else [str(path) for path in recordings_at(source)]
         self._folder = None if output is None else path_list(output)[0]
         if self._folder:
-            check_folder(self._folder)
+            check_writable(self._folder / TABLE_NAME)
             if not self.format.suffix and os.path.lexists(table := self._folder / TABLE_NAME):
                 raise OutputError(kept(table))
         if plot is not None:

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from birdhmm.errors import OutputError
 from birdhmm.files import write_text
 from birdhmm.labels import Span, audacity, raven, textgrid
 from birdhmm.tables import csv_lines
@@ -56,12 +55,6 @@ def label_paths(files: Sequence[str], folder: Path, suffix: str) -> dict[str, Pa
         / ((path.stem if stems[path.parent, path.stem.casefold()] == 1 else path.name) + suffix)
         for file, path in zip(files, inside, strict=True)
     }
-
-
-def check_folder(folder: Path) -> None:
-    nearest = next(path for path in (folder, *folder.absolute().parents) if os.path.lexists(path))
-    if not (os.access(nearest, os.W_OK) and nearest.is_dir()):
-        raise OutputError(f"cannot write in {folder}: {nearest} is not a folder you can write to")
 
 
 def kept(path: Path) -> str:

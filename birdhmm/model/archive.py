@@ -19,7 +19,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from birdhmm.errors import ModelError, OutputError
-from birdhmm.files import PathLike, atomic_writer
+from birdhmm.files import PathLike, atomic_writer, check_writable
 
 FORMAT_VERSION = 1
 
@@ -57,18 +57,16 @@ def read_archive(path: PathLike) -> Contents:
 
 def check_model_target(path: PathLike) -> None:
     """Raise OutputError unless a model can be written there, replacing at most another model."""
-    target = Path(os.path.realpath(path))
+    target = Path(path)
     try:
         if target.exists() and not (target.is_file() and _begins_as_model(target)):
             raise OutputError(
                 f"{path} is there already and is not a birdhmm model: choose another name for"
                 " the model file"
             )
-        folder = next(parent for parent in target.parents if parent.exists())
     except OSError as error:
         raise OutputError(f"cannot write {path}: {error.strerror}") from error
-    if not (folder.is_dir() and os.access(folder, os.W_OK)):
-        raise OutputError(f"cannot write {path}: {folder} is not a folder that you can write to")
+    check_writable(path)
 
 
 def digest(header: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]]) -> str:

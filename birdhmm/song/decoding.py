@@ -13,8 +13,8 @@ from birdhmm.song.network import NO_SYLLABLE
 from birdhmm.song.settings import HOP_S
 
 # Each window settles its first frames, having looked several syllables further.
-_SETTLED_FRAMES = 3000
-_LOOKAHEAD_FRAMES = 400
+_SETTLED_FRAMES = 4000
+_LOOKAHEAD_FRAMES = 300
 
 
 def find_syllables(model: SongModel, blocks: Iterable[Floats]) -> Iterator[Span]:

@@ -44,6 +44,11 @@ class Example:
     offset: Edge
 
 
+class GapPiece(NamedTuple):
+    frames: Floats
+    doubtful: bool  # Its recording has no marks at all, perhaps only because nobody made them.
+
+
 class Step(NamedTuple):
     """One syllable following another. None is the pause between songs."""
 
@@ -74,7 +79,7 @@ class Examples:
 
     def __init__(self) -> None:
         self.syllables = defaultdict[str, _Sample[Example]](lambda: _Sample(_EXAMPLES_PER_TYPE))
-        self.gaps = _Sample[Floats](_GAP_PIECES)
+        self.gaps = _Sample[GapPiece](_GAP_PIECES)
         self.steps = Counter[Step]()
         self.counts, self.frames = Counter[str](), Counter[str]()  # Per type, sampled or not.
         self.unused_marks = 0
@@ -111,7 +116,7 @@ def cut_examples(
                 examples.frames[mark.label] += len(example.body)
                 used.append(mark)
         pieces = (piece for gap in gaps for piece in _gap_pieces(features, gap, chunk.own))
-        examples.gaps.add((rng.random(), piece) for piece in pieces)
+        examples.gaps.add((rng.random(), GapPiece(piece, not marks)) for piece in pieces)
     examples.steps.update(_steps(used))
     examples.unused_marks = len(spans) - len(used)
     return examples

@@ -33,7 +33,7 @@ _SOUND_RANGE_DB, _OUTLINE_RANGE_DB = 45, 60
 _SILENCE = 1e-30
 
 # Lengths, and reaches to each side, are in frames.
-_CHUNK = 3000
+_CHUNK = 12_000
 _SMOOTHING_REACH, _FLOOR_REACH, _PEAK_REACH = 5, 500, 40
 _HALO = 2 * _FLOOR_REACH + _SMOOTHING_REACH + _PEAK_REACH
 _CEPSTRA, _DELTAS = 12, slope_kernels(4, 2)

@@ -26,10 +26,10 @@ class SyllableSettings:
 
     order: int = 2  # Of the Butterworth prefilter.
     states: int = 8  # Per syllable type; short types get fewer.
-    mixtures: int = 6  # Gaussians per state; rare types get fewer.
-    gap_mixtures: int = 24
+    mixtures: int = 4  # Gaussians per state; rare types get fewer.
+    gap_mixtures: int = 40
     # Frames overlap heavily, so each is worth far less than its likelihood says.
-    emission_scale: float = 0.3
+    emission_scale: float = 0.2
     shrinkage: float = 0.3  # How far variances move, in the log, to that of all frames.
     iterations: int = 4  # Of Baum-Welch.
     seed: int = 0

@@ -1,11 +1,9 @@
 """Learn one bird's syllable types, its gaps and its syllable order."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from operator import call
-from typing import Any
 
 import numpy as np
 
@@ -14,13 +12,14 @@ from birdhmm.errors import DataError
 from birdhmm.hmm import Mixtures, fit_hmm
 from birdhmm.logistic import fit_logistic
 from birdhmm.parallel import ordered_map
-from birdhmm.song.examples import Edge, Example, Examples
+from birdhmm.song.examples import Edge, Example, Examples, GapPiece
 from birdhmm.song.model import SongModel
 from birdhmm.song.network import Chain, SyllableType, connect
 from birdhmm.song.settings import SyllableSettings
 
 _EDGE_STIFFNESS = 4.0
 _EDGE_WEIGHT = 8  # Lets the edge classifiers outvote the Gaussians.
+_FITS_PER_TYPE = 20  # Examples that show how well a true syllable fits.
 _VARIANCE_FLOOR = 1e-3
 _EXAMPLES_PER_GAUSSIAN = 8
 _PRIOR_EXAMPLES = 2  # The variance of all frames counts as this many examples of each type.
@@ -42,16 +41,19 @@ def train_song(
 
     labels = sorted(examples.syllables)
     samples = [examples.syllables[label].items for label in labels]
-    gaps = examples.gaps.items
+    gaps = [piece.frames for piece in examples.gaps.items]
     pooled = np.vstack([e.body[::4] for sample in samples for e in sample] + gaps[::4])
     centre, spread = pooled.mean(axis=0, dtype=np.float64), pooled.std(axis=0, dtype=np.float64)
     spread[spread < 1e-6] = 1
     fitter = _Fitter(settings, centre.astype(np.float32), spread.astype(np.float32))
-    jobs: list[Callable[[], Any]] = [
-        partial(fitter.chain, sounds, 1, settings.gap_mixtures) for sounds in (gaps, noises)
-    ]
-    jobs += [partial(fitter.syllable_type, *pair) for pair in zip(labels, samples, strict=True)]
-    gap, noise, *types = ordered_map(call, jobs, threads)
+    types = list(
+        ordered_map(
+            lambda pair: fitter.syllable_type(*pair), zip(labels, samples, strict=True), threads
+        )
+    )
+    unsung = _without_song(examples.gaps.items, types, samples, fitter) or gaps
+    fit_sounds = partial(fitter.chain, states=1, mixtures=settings.gap_mixtures)
+    gap, noise = ordered_map(fit_sounds, (unsung, noises), threads)
 
     start, transitions, sings = connect(types, examples.steps)
     return SongModel(
@@ -111,10 +113,13 @@ class _Fitter:
         weights = fitted[:-1] / spread
         return _EDGE_WEIGHT * np.append(weights, fitted[-1] - weights @ centre)
 
+    def standardized(self, frames: Floats) -> Floats:
+        return (frames - self.centre) / self.spread
+
     def chain(self, sequences: Sequence[Floats], states: int, mixtures: int) -> Chain:
         """The fewer the sequences, the fewer and broader the Gaussians."""
         settings = self.settings
-        frames = (np.vstack(sequences) - self.centre) / self.spread
+        frames = self.standardized(np.vstack(sequences))
         lengths = [len(sequence) for sequence in sequences]
         model = fit_hmm(
             frames,
@@ -129,6 +134,23 @@ class _Fitter:
         stays = np.bincount(model.viterbi(frames, lengths), minlength=states) / len(lengths)
         trust = (1 - settings.shrinkage) * len(lengths) / (len(lengths) + _PRIOR_EXAMPLES)
         return Chain(model.mixtures.shrunk(np.ones(len(self.centre)), 1 - trust), stays)
+
+
+def _without_song(
+    pieces: Sequence[GapPiece],
+    types: Sequence[SyllableType],
+    samples: Sequence[Sequence[Example]],
+    fitter: _Fitter,
+) -> list[Floats]:
+    """The gaps, less any doubtful ones that fit a syllable as well as the labelled ones do."""
+    bodies = _stack([kind.body.mixtures for kind in types])
+
+    def fits(frames: Floats) -> Floats:
+        return np.asarray(bodies.log_likelihoods(fitter.standardized(frames)).max(axis=1))
+
+    sung = np.concatenate([fits(e.body) for sample in samples for e in sample[:_FITS_PER_TYPE]])
+    usual = np.quantile(sung, 0.25)
+    return [p.frames for p in pieces if not (p.doubtful and np.mean(fits(p.frames) > usual) > 0.2)]
 
 
 def _stack(parts: Sequence[Mixtures]) -> Mixtures:

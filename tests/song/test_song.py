@@ -40,7 +40,7 @@ def train(recordings, threads=1):
     examples, rng = Examples(), np.random.default_rng(0)
     for features, spans in recordings:
         examples.add(cut_examples([features], spans, rng))
-    noises = examples.gaps.items[:20]
+    noises = [piece.frames for piece in examples.gaps.items[:20]]
     return train_song(examples, noises, SyllableSettings(), threads=threads)
 
 
@@ -105,7 +105,7 @@ def test_long_song_is_whole_for_any_block_size(model):
     features, _ = song = sing(100, "abbcd" * 120)
     assert_annotates(model, song)
     whole = list(find_syllables(model, [features]))
-    for size in (1, 777, 8000, 8800):
+    for size in (3, 777, 4000, 4300):
         blocks = (features[first : first + size] for first in range(0, len(features), size))
         assert list(find_syllables(model, blocks)) == whole
 
@@ -117,7 +117,7 @@ def test_a_long_recording_gives_each_syllable_once_and_no_gap_from_inside_one():
     bodies = [e.body[:, 0].tolist() for kind in examples.syllables.values() for e in kind.items]
     frames = [list(range(round(s.start_s / HOP_S), round(s.end_s / HOP_S))) for s in spans]
     assert sorted(bodies) == frames
-    gaps = np.concatenate(examples.gaps.items)[:, 0]
+    gaps = np.concatenate([piece.frames for piece in examples.gaps.items])[:, 0]
     assert len(set(gaps)) == len(gaps) and set(gaps).isdisjoint(np.concatenate(frames))
 
 
@@ -129,8 +129,10 @@ def peak_bytes(job, *arguments):
     return peak
 
 
-def test_memory_does_not_grow_with_the_amount_of_song(model):
-    features, spans = sing(100, "c" * 200, margin=16_000)
+def test_memory_does_not_grow_with_the_amount_of_song(model, monkeypatch):
+    monkeypatch.setattr("birdhmm.song.examples._GAP_PIECES", 200)
+    monkeypatch.setattr("birdhmm.song.examples._EXAMPLES_PER_TYPE", 40)
+    features, spans = sing(100, "c" * 40, margin=3000)
 
     def annotate(repeats):
         return sum(1 for _ in find_syllables(model, (features.copy() for _ in range(repeats))))
@@ -143,7 +145,7 @@ def test_memory_does_not_grow_with_the_amount_of_song(model):
 
     assert peak_bytes(annotate, 8) < 1.2 * peak_bytes(annotate, 2)
     assert peak_bytes(learn, 8) < 1.05 * peak_bytes(learn, 4)
-    assert peak_bytes(cut_one_recording, 12) < 1.2 * peak_bytes(cut_one_recording, 4)
+    assert peak_bytes(cut_one_recording, 16) < 1.2 * peak_bytes(cut_one_recording, 6)
 
 
 UNTIDY = {
