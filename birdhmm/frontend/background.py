@@ -11,7 +11,6 @@ from birdhmm.frontend.settings import FrontEnd
 
 _FLOOR_QUANTILE = 0.3
 _MARGIN = 2.0  # Times the floor, which random noise seldom passes.
-_COLOUR = 0.7  # How much of the floor's tilt is put back: 0 whitens, 1 keeps the true spectrum.
 _EMPTY_BAND = 1e-4  # Of a usual band's floor. Resampling and MP3 leave bands emptier than that.
 _ECHO_DELAY, _ECHO_DECAY = 3, 0.9  # Frames, and per frame.
 _DIGITAL_SILENCE = 1e-22
@@ -35,10 +34,10 @@ def foreground(power: Floats, front_end: FrontEnd) -> Foreground:
     floors = window_quantiles(power, audible, _FLOOR_QUANTILE).max(axis=2)
     usual = np.sort(floors, axis=1)[:, 3 * floors.shape[1] // 4, None]
     floors = np.maximum(floors, _EMPTY_BAND * usual + _DIGITAL_SILENCE)
-    colours = (floors / floors.mean(axis=1, keepdims=True)) ** _COLOUR
-    result = Foreground(np.empty_like(power), np.empty_like(power), audible)
-    _subtract(power, 1 / floors, colours, np.float32(front_end.echo), result.power, result.salience)
-    return result
+    colours = floors / floors.mean(axis=1, keepdims=True)
+    kept, salience = np.empty_like(power), np.empty_like(power)
+    _subtract(power, 1 / floors, colours, front_end.echo, kept, salience)
+    return Foreground(kept, salience, audible)
 
 
 @compiled
@@ -66,4 +65,4 @@ def _subtract(
             # The tiny constant keeps a trail from decaying into slow denormal numbers.
             trail[b] = f(_ECHO_DECAY) * before[b] + f(1 - _ECHO_DECAY) * kept[t, b] + f(1e-20)
         for b in range(bands):
-            kept[t, b] = max(kept[t, b] - echo * delayed[b], f(0))
+            kept[t, b] = max(kept[t, b] - f(echo) * delayed[b], f(0))

@@ -1,17 +1,21 @@
 """Cepstra and their deltas. Both steps are linear, so views can share the one along time."""
 
+from functools import cache
+
 import numpy as np
 
 from birdhmm.arrays import Floats, Integers
 from birdhmm.compiled import compiled
 
 
+@cache
 def cosine_basis(bands: int, count: int) -> Floats:
     """The first `count` vectors of the orthonormal DCT-II: (B, count), float32."""
     basis = np.cos(np.pi / bands * np.outer(np.arange(bands) + 0.5, np.arange(count)))
     return np.asarray(basis / np.linalg.norm(basis, axis=0), np.float32)
 
 
+@cache
 def slope_kernels(reach: int, degree: int) -> Floats:
     """The frame itself, then deltas over ±`reach` frames: (degree + 1, 2 * reach + 1), float32.
 

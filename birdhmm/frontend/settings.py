@@ -21,5 +21,4 @@ class FrontEnd:
     normalization: Literal["none", "frame", "mean"]
     cepstra: int
     deltas: int  # 1 for slopes, 2 for curvatures too, and so on.
-    context: bool  # Add the spectra just before and after the frame.
     rhythm: bool  # Add the shape and the modulation spectrum of the view's envelope.

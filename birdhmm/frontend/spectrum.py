@@ -83,25 +83,29 @@ def mel_power(samples: Floats, analysis: Analysis) -> Floats:
 
     window, hop = analysis.window, analysis.hop
     power = np.empty((-(-len(samples) // hop), analysis.bands), np.float32)
-    if not len(power):
-        return power
-    # Mirrored ends: zeros would turn a recorder's constant offset into a click.
-    padded = np.pad(np.asarray(samples, np.float32), ((window - hop) // 2, window), "reflect")
+    samples = np.require(samples, np.float32, ["C", "W"])
     frames = np.empty((_PIECE_SAMPLES // window, window), np.float32)
     for first in range(0, len(power), len(frames)):
         piece = power[first : first + len(frames)]
         tapered = frames[: len(piece)]
-        _cut_frames(padded[first * hop :], hop, analysis._taper, tapered)
+        _cut_frames(samples, first * hop - (window - hop) // 2, hop, analysis._taper, tapered)
         _pool_bins(rfft(tapered).view(np.float32), analysis.filters, analysis._bin_ranges, piece)
     return power
 
 
 @compiled
-def _cut_frames(samples: Floats, hop: int, taper: Floats, frames: Floats) -> None:
+def _cut_frames(samples: Floats, start: int, hop: int, taper: Floats, frames: Floats) -> None:
+    period = max(2 * (len(samples) - 1), 1)
     for t in range(len(frames)):
-        source, frame = samples[t * hop :], frames[t]
-        for i in range(len(taper)):
-            frame[i] = source[i] * taper[i]
+        first, frame = start + t * hop, frames[t]
+        if 0 <= first <= len(samples) - len(taper):
+            source = samples[first:]
+            for i in range(len(taper)):
+                frame[i] = source[i] * taper[i]
+        else:  # Mirror the ends: zeros would turn a recorder's constant offset into a click.
+            for i in range(len(taper)):
+                at = (first + i) % period
+                frame[i] = samples[min(at, period - at)] * taper[i]
 
 
 @compiled

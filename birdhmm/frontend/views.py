@@ -6,11 +6,11 @@ long one. The timeline is divided into cells, and no cell holds parts of two sou
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import lru_cache
 
 import numpy as np
 
-from birdhmm.arrays import Floats, Integers
+from birdhmm.arrays import Flags, Floats, Integers
 from birdhmm.band import Band
 from birdhmm.frontend.background import foreground
 from birdhmm.frontend.cepstra import convolve_frames, cosine_basis, slope_kernels
@@ -21,11 +21,11 @@ from birdhmm.frontend.settings import FrontEnd
 from birdhmm.frontend.spectrum import mel_power
 
 CELL = 20  # Frames.
+BATCH = 6000  # Frames that are best worked on at a time.
 _GAP = 3 * CELL  # Before and after each sound; more than any feature reaches.
 _DELTA_REACH = 4
-_CONTEXT = (6, 16)  # Frames away.
 _LOG_RANGE = 1e-8  # Below a sound's peak, as in librosa's MFCCs.
-_PAUSE = 10  # Frames without a chosen one, after which the HMM starts afresh.
+_PAUSE = 30  # Frames without a chosen one, after which the HMM starts afresh.
 
 
 def prepare(samples: Floats, front_end: FrontEnd) -> Floats:
@@ -44,7 +44,7 @@ def spectrum_of(sound: Floats, front_end: FrontEnd) -> Floats:
 
 
 def feature_count(front_end: FrontEnd) -> int:
-    return len(_kernels(front_end)) * front_end.cepstra + RHYTHM_FEATURES * front_end.rhythm
+    return (front_end.deltas + 1) * front_end.cepstra + RHYTHM_FEATURES * front_end.rhythm
 
 
 def timeline(sounds: Sequence[Floats]) -> Integers:
@@ -58,7 +58,7 @@ class View:
     """The frames that one filter chose."""
 
     at: Integers  # (n,), on the timeline.
-    loudness: Floats  # (n,)
+    weights: Floats  # (n,): loud frames count for more.
     scene: "_Scene"
     index: int
 
@@ -69,8 +69,8 @@ class View:
 
 def runs(at: Integers) -> Integers:
     """The lengths of the stretches of chosen frames that no pause divides."""
-    starts = np.flatnonzero(np.diff(at, prepend=-2 * _PAUSE) > _PAUSE)
-    return np.diff(starts, append=len(at))
+    bounds = np.concatenate([[0], np.flatnonzero(at[1:] - at[:-1] > _PAUSE) + 1, [len(at)]])
+    return bounds[1:] - bounds[:-1]
 
 
 def views(sounds: Sequence[Floats], bands: Sequence[Band], front_end: FrontEnd) -> Iterator[View]:
@@ -109,14 +109,14 @@ class _Scene:
             self.power[start:stop] = sound.power
             self._envelopes[:, start:stop] = loudness.T
             self._chosen[:, start // step :][:, : len(chosen)] = chosen.T
-            compressed[start:stop] = _compressed(sound.power, chosen.any(axis=1), front_end)
+            compressed[start:stop] = _compressed(sound.power, chosen.max(axis=1) > 0, front_end)
             compressed[start - _GAP // 2 : start] = compressed[start]
             compressed[stop : stop + _GAP // 2] = compressed[stop - 1]
         np.sqrt(self._envelopes, out=self._envelopes)
         heard = self._chosen.any(axis=0)
         self._rows = np.cumsum(heard) - 1
         self._shapes = convolve_frames(
-            compressed, _kernels(front_end), np.flatnonzero(heard) * step
+            compressed, slope_kernels(_DELTA_REACH, front_end.deltas), np.flatnonzero(heard) * step
         )
         # A gain scales a compressed spectrum, and only shifts a logarithm, which no model notices.
         cosines = cosine_basis(gains.shape[1], front_end.cepstra)
@@ -125,7 +125,8 @@ class _Scene:
     def views(self) -> Iterator[View]:
         for index, chosen in enumerate(self._chosen):
             steps = np.flatnonzero(chosen > 0)
-            yield View(steps * self._front_end.step, chosen[steps], self, index)
+            weights = chosen[steps] ** self._front_end.loudness_weight
+            yield View(steps * self._front_end.step, weights, self, index)
 
     def features(self, view: int, at: Integers) -> Floats:
         shapes = self._shapes.take(self._rows[at // self._front_end.step], axis=0)
@@ -139,7 +140,7 @@ class _Scene:
         return features
 
 
-def _compressed(power: Floats, heard: Floats, front_end: FrontEnd) -> Floats:
+def _compressed(power: Floats, heard: Flags, front_end: FrontEnd) -> Floats:
     least = _LOG_RANGE * power.max() + np.float32(1e-30)
     if front_end.compression:
         compressed: Floats = (power + np.float32(1e-30)) ** front_end.compression
@@ -148,14 +149,3 @@ def _compressed(power: Floats, heard: Floats, front_end: FrontEnd) -> Floats:
     if front_end.normalization == "mean" and heard.any():
         compressed -= compressed[:: front_end.step][heard].mean(axis=0)
     return compressed
-
-
-@cache
-def _kernels(front_end: FrontEnd) -> Floats:
-    slopes = slope_kernels(_DELTA_REACH, front_end.deltas)
-    if not front_end.context:
-        return slopes
-    near, far = _CONTEXT
-    after = (np.arange(-far, far + 1) >= near) / (far - near + 1)
-    padded = np.pad(slopes, ((0, 0), (far - _DELTA_REACH,) * 2))
-    return np.vstack([padded, after[::-1], after], dtype=np.float32)

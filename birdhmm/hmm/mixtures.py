@@ -62,9 +62,13 @@ class Mixtures:
             result[piece] = self.explain(powers_of(frames[piece]))[0]
         return result
 
-    def explain(self, powers: Floats) -> tuple[Floats, Floats]:
-        """Log likelihoods (T, S), and each Gaussian's density over its state's best (S, M, T)."""
-        densities = (self._coefficients @ powers.T).reshape(*self.weights.shape, len(powers))
+    def explain(self, powers: Floats, scale: float = 1.0) -> tuple[Floats, Floats]:
+        """Log likelihoods (T, S), and each Gaussian's density over its state's best (S, M, T).
+
+        Each weighted density is first raised to the power `scale`.
+        """
+        densities = (scale * self._coefficients) @ powers.T
+        densities = densities.reshape(*self.weights.shape, len(powers))
         peaks, totals = np.empty((2, self.states, len(powers)), np.float32)
         _exponentiate(densities, peaks, totals)
         peaks += np.log(totals, out=totals)

@@ -11,7 +11,8 @@ import numpy as np
 from birdhmm.arrays import Flags, Floats, Integers
 from birdhmm.model.evidence import LIKELIHOOD, WEIGHT
 
-_RIDGE = 0.15  # Of an example's mean squared distance from the centre.
+RIDGE = 0.2  # Of an example's mean squared distance from the centre.
+LEAST_RIDGE = 1e-4
 _GUESSING_ROUNDS = 3
 UNHEARD = -1000.0  # The log likelihood of a view that chose no frame.
 
@@ -54,7 +55,7 @@ def fit_back_end(tallies: Floats, targets: Floats, known: Flags, weights: Floats
     # The same solution, from whichever of the two Gram matrices is the smaller.
     by_example = len(inputs) < inputs.shape[1]
     gram = inputs @ inputs.T if by_example else inputs.T @ inputs
-    gram[np.diag_indices_from(gram)] += _RIDGE * np.trace(gram) / weights.sum() + 1e-4
+    gram[np.diag_indices_from(gram)] += RIDGE * np.trace(gram) / weights.sum() + LEAST_RIDGE
     for _ in range(1 if known.all() else _GUESSING_ROUNDS):
         mean = shares @ targets
         wanted = ((targets - mean) * roots).astype(np.float32)

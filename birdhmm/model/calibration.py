@@ -2,27 +2,31 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from birdhmm.arrays import Flags, Floats
 from birdhmm.band import Band
 from birdhmm.logistic import fit_logistic
-from birdhmm.model.clues import clip_clues, moment_clues
+from birdhmm.model.clues import Moments, clip_clues, moment_clues
 from birdhmm.model.confidence import CAUTIOUS, Confidence
-from birdhmm.model.evidence import WEIGHT, Cells
-from birdhmm.model.fitting import cells_of, fit_scorer, weigh_pieces
+from birdhmm.model.examples import Example, examples_of, weigh_pieces
+from birdhmm.model.fitting import fit_scorer
+from birdhmm.model.hits import FAINT, MERGE, MIN_CONFIDENCE, Hit, hits_of, merged
 from birdhmm.model.invented import noise_pieces
+from birdhmm.model.margins import fit_margins
 from birdhmm.model.pieces import NOISE, Piece
 from birdhmm.model.scorer import Scorer
 from birdhmm.model.settings import Settings
 from birdhmm.progress import track
 
 _FEWEST_EXAMPLES = 6  # Held out, of species that the scoring model knew.
+_PLENTY = 400  # Further folds would add time, and nothing to three coefficients.
 _CANDIDATES = 2  # Of each clip. Those further down are plainly wrong, and would swamp the fit.
 _STIFFNESS = 0.03
 _MOMENT_WEIGHT = 0.05  # Neighbouring cells say much the same.
+_MOMENT_ODDS = 1 / 3  # A species fills far less of a survey than of its own training clips.
 _INVENTED_PIECES = 7
 
 
@@ -33,9 +37,11 @@ class _Trials:
     clues: list[Floats] = field(default_factory=list)
     right: list[Flags] = field(default_factory=list)
 
-    def fit(self, prior: Floats, weight: float) -> Floats:
+    def fit(self, prior: Floats, weight: float, most_odds: float = np.inf) -> Floats:
+        """Right trials together weigh at most `most_odds` times as much as wrong ones."""
         right = np.concatenate(self.right).astype(float)
-        weights = np.full(len(right), weight)
+        odds = (right.sum() + 1) / (len(right) - right.sum() + 1)
+        weights = weight * np.where(right, min(most_odds / odds, 1), 1)
         clues = np.concatenate(self.clues)
         return fit_logistic(clues, right, weights=weights, prior=prior, stiffness=_STIFFNESS)
 
@@ -44,6 +50,7 @@ def calibrate(
     pieces: Sequence[Piece], settings: Settings, bands: Mapping[str, Sequence[Band]], threads: int
 ) -> Confidence:
     clips, moments, examples = _Trials(), _Trials(), 0
+    timed: list[tuple[Piece, Sequence[str], Moments]] = []
     rng = np.random.default_rng([settings.seed, 1])
     for training, held_out in track(list(_splits(pieces, settings)), "Calibrating"):
         scorer = fit_scorer(training, settings, bands, threads)
@@ -52,22 +59,29 @@ def calibrate(
         # A species with one outing is a stranger to this scorer, but not to the final one.
         known = [piece for piece in held_out if piece.label in (NOISE, *scorer.species)]
         known += noise_pieces(_INVENTED_PIECES * settings.invented_noise, settings.analysis, rng)
-        wholes: dict[tuple[int, str], Floats] = {}
-        for piece, cells in zip(known, weigh_pieces(known, scorer, threads), strict=True):
-            _try_moments(piece, cells, scorer, moments)
-            for mark in piece.marks:
-                key = id(mark if mark.timed else piece.recording or piece), mark.label
-                wholes[key] = wholes.get(key, 0) + cells["tallies"][cells_of(mark)].sum(axis=0)
-        heard = {key: tally for key, tally in wholes.items() if tally[:, WEIGHT].any()}
-        if heard:
-            labels = [label for _, label in heard]
-            _try_clips(np.array(list(heard.values())), labels, scorer, clips)
-            examples += len(labels) - labels.count(NOISE)
+        weighed = list(weigh_pieces(known, scorer, threads))
+        for piece, cells in zip(known, weighed, strict=True):
+            found = moment_clues(cells, slice(None), scorer)
+            _try_moments(piece, found, scorer.species, moments)
+            if piece.recording and piece.recording.fully_labelled:
+                timed.append((piece, scorer.species, found))
+        if heard := examples_of(known, weighed):
+            _try_clips(heard, scorer, clips)
+            examples += sum(example.mark.label != NOISE for example in heard)
+        if examples >= _PLENTY:
+            break
     if examples < _FEWEST_EXAMPLES:
         return CAUTIOUS
-    return Confidence(
-        clips.fit(CAUTIOUS.clip, 1.0), moments.fit(CAUTIOUS.moment, _MOMENT_WEIGHT), calibrated=True
-    )
+    clip = clips.fit(CAUTIOUS.clip, 1.0)
+    moment = moments.fit(CAUTIOUS.moment, _MOMENT_WEIGHT, _MOMENT_ODDS)
+    fitted = replace(CAUTIOUS, clip=clip, moment=moment, calibrated=True)
+    trials = ((piece, species, _hits(found, fitted)) for piece, species, found in timed)
+    return replace(fitted, margins=fit_margins(trials))
+
+
+def _hits(moments: Moments, confidence: Confidence) -> Iterator[Hit]:
+    confidences = confidence.of_moments(moments.clues)
+    return merged(hits_of(moments, confidences, confidences >= FAINT), MERGE, MIN_CONFIDENCE)
 
 
 def _splits(
@@ -93,20 +107,20 @@ def _group(piece: Piece) -> str:
     return piece.recording.group or str(piece.recording.path)
 
 
-def _try_clips(tallies: Floats, labels: list[str], scorer: Scorer, trials: _Trials) -> None:
-    scores, clues = clip_clues(tallies, scorer)
+def _try_clips(examples: list[Example], scorer: Scorer, trials: _Trials) -> None:
+    scores, clues = clip_clues(np.array([example.tallies for example in examples]), scorer)
+    labels = [example.mark.label for example in examples]
     best = np.argsort(-scores, axis=1)[:, :_CANDIDATES]
     trials.clues.append(np.vstack(list(np.take_along_axis(clues, best[:, :, None], axis=1))))
     trials.right.append((np.array(scorer.species)[best] == np.array(labels)[:, None]).ravel())
 
 
-def _try_moments(piece: Piece, cells: Cells, scorer: Scorer, trials: _Trials) -> None:
-    species = np.array(scorer.species)
-    present, known = np.zeros((2, len(cells), len(species)), np.bool_)
+def _try_moments(piece: Piece, found: Moments, species: Sequence[str], trials: _Trials) -> None:
+    names = np.array(species)[found.species]
+    present, known = np.zeros((2, len(names)), np.bool_)
     for mark in piece.marks:
-        present[cells_of(mark)] |= species == mark.label
-        known[cells_of(mark)] |= species == (mark.only_not or species)
-    found = moment_clues(cells, slice(None), scorer)
-    judged = known[found.cells, found.species]
-    trials.clues.append(found.clues[judged])
-    trials.right.append(present[found.cells, found.species][judged])
+        inside = (found.cells >= mark.cells.start) & (found.cells < mark.cells.stop)
+        present |= inside & (names == mark.label)
+        known |= inside & (names == (mark.only_not or names))
+    trials.clues.append(found.clues[known])
+    trials.right.append(present[known])

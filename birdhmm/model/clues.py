@@ -6,6 +6,7 @@ import numpy as np
 
 from birdhmm.arrays import Floats, Integers
 from birdhmm.frontend.cepstra import convolve_frames
+from birdhmm.frontend.views import CELL, filter_gains
 from birdhmm.model.evidence import WEIGHT, Cells
 from birdhmm.model.scorer import Scorer
 
@@ -37,7 +38,9 @@ class Moments:
 
     cells: Integers  # (n,), ascending.
     species: Integers  # (n,)
-    clues: Floats  # (n, 6)
+    clues: Floats  # (n, 5)
+    edges: Integers  # (n, 2): the first frame heard, and one past the last.
+    profiles: Floats  # (n, B): the foreground's energy, through the species' filter.
 
 
 def moment_clues(cells: Cells, own: slice, scorer: Scorer) -> Moments:
@@ -49,12 +52,17 @@ def moment_clues(cells: Cells, own: slice, scorer: Scorer) -> Moments:
     flat = np.pad(tallies.reshape(len(cells), -1), ((1, 1), (0, 0)))
     around = convolve_frames(flat, _WINDOWS, at + 1).reshape(len(at), 2, *tallies.shape[1:])
     scores, wide = clip_clues(around[:, 0], scorer)
-    _, near = clip_clues(around[:, 1], scorer)
-    # How loud the cell is for its surroundings, and how much of it the species' own voices won.
-    mass = scorer.per_species(around[:, 0, :, WEIGHT]) / (REACH + 1)
-    won = scorer.per_species(tallies[at, :, :WEIGHT].sum(axis=2)) / (weights + 1e-20)
-    loudness = np.log((weights + 1e-20) / (mass + 1e-20))
-    clues = np.dstack([wide, near, np.sqrt(won), loudness])
+    near_margins = clip_clues(around[:, 1], scorer)[1][..., 1]
+    # How loud the moment is in the species' views, and how much of it their voices won.
+    loudness = scorer.per_species(around[:, 1, :, WEIGHT]) + 1e-20
+    won = scorer.per_species(around[:, 1, :, :WEIGHT].sum(axis=2)) / loudness
+    clues = np.dstack([wide, near_margins, np.log(loudness), np.sqrt(won)])
     rivals = np.sort(scores, axis=1)[:, -min(_RIVALS, scores.shape[1]), None]
     rows, species = np.nonzero((weights > 0) & (scores >= rivals))
-    return Moments(at[rows], species, clues[rows, species])
+    # Of the species' voices that heard the cell, the one that won the most of it.
+    theirs = (scorer.voice_classes == species[:, None]) & (tallies[at[rows], :, WEIGHT] > 0)
+    at = at[rows]
+    voices = np.where(theirs, tallies[at, :, :WEIGHT].sum(axis=2), -1).argmax(axis=1)
+    edges = cells["edges"][at, voices].astype(np.int64) + CELL * at[:, None]
+    gains = filter_gains(tuple(voice.band for voice in scorer.voices), scorer.settings)
+    return Moments(at, species, clues[rows, species], edges, cells["spectrum"][at] * gains[voices])

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from birdhmm.arrays import Floats
+from birdhmm.arrays import Floats, Integers
 from birdhmm.errors import ModelError
 from birdhmm.logistic import chances
 
@@ -15,11 +15,15 @@ class Confidence:
 
     clip: Floats
     moment: Floats
+    margins: Integers  # Frames that a detection gains before and after, as the marks had them.
     calibrated: bool
 
     def __post_init__(self) -> None:
-        shapes = (self.clip.shape, self.moment.shape)
-        if shapes != ((3,), (7,)) or not np.isfinite([*self.clip, *self.moment]).all():
+        if not (
+            (self.clip.shape, self.moment.shape, self.margins.shape) == ((3,), (6,), (2,))
+            and np.isfinite([*self.clip, *self.moment]).all()
+            and (self.margins >= 0).all()
+        ):
             raise ModelError("the model's calibration is malformed")
 
     def of_clip(self, clues: Floats) -> Floats:
@@ -34,6 +38,7 @@ class Confidence:
 # It asks for a clear lead. Calibration starts from here, and stays near if it has little to go on.
 CAUTIOUS = Confidence(
     clip=np.array([4.0, 6.0, -3.0]),
-    moment=np.array([4.0, 3.0, 2.0, 2.0, 0.0, 0.0, -4.0]),
+    moment=np.array([4.0, 3.0, 2.0, 0.0, 1.0, -4.0]),
+    margins=np.zeros(2, np.int64),
     calibrated=False,
 )

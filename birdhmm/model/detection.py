@@ -1,39 +1,28 @@
 """When, and at what pitch, each species is heard in a recording of any length."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
-from birdhmm.arrays import Flags, Floats
+from birdhmm.arrays import Flags
 from birdhmm.audio import AudioReader
 from birdhmm.audio.reader import Reader
 from birdhmm.detections import RecordingDetections
 from birdhmm.errors import SettingsError
 from birdhmm.frontend.bands import energy_limits
 from birdhmm.frontend.chunks import Chunk, chunks
-from birdhmm.frontend.views import CELL, filter_gains
+from birdhmm.frontend.views import BATCH, CELL
 from birdhmm.labels import Span
 from birdhmm.model.archive import digest
 from birdhmm.model.bandwidth import possible_species
 from birdhmm.model.clues import REACH, moment_clues
-from birdhmm.model.evidence import BATCH, WEIGHT, weigh_stream
+from birdhmm.model.evidence import weigh_stream
+from birdhmm.model.hits import FAINT, MERGE, MIN_CONFIDENCE, Hit, hits_of, merged
 from birdhmm.model.species_model import SpeciesModel
 from birdhmm.parallel import single_threaded_blas
-
-MIN_CONFIDENCE = 0.7
-_MERGE_S = 0.4  # Hits of one species that are closer than this are one vocalization.
-
-
-@dataclass
-class _Hit:
-    species: int
-    start: int  # Frames.
-    stop: int
-    confidence: float
-    profile: Floats  # (B,): the foreground's energy, through the species' filter.
 
 
 class SpeciesDetector:
@@ -75,51 +64,29 @@ class SpeciesDetector:
             cells = weigh_stream(reader, scorer.voices, scorer.settings, threads)
             minutes = chunks(cells, size=BATCH // CELL, halo=REACH)
             hits = (hit for minute in minutes for hit in self._hits(minute, wanted))
-            spans = [self._span(hit, reader) for hit in self._merged(hits)]
+            gap = max(MERGE, int(self._model.confidence.margins.sum()))
+            spans = [self._span(hit, reader) for hit in merged(hits, gap, self._min_confidence)]
+        spans = [replace(span, end_s=min(span.end_s, reader.duration_s)) for span in spans]
         spans.sort(key=lambda span: (span.start_s, span.end_s, span.label))
         return RecordingDetections(tuple(spans), reader.duration_s, (*reader.warnings, *warnings))
 
-    def _hits(self, chunk: Chunk, wanted: Flags) -> Iterator[_Hit]:
-        scorer = self._model.scorer
-        found = moment_clues(chunk.samples, chunk.own, scorer)
-        confidences = self._model.confidence.of_moments(found.clues)
-        kept = wanted[found.species] & (confidences >= self._min_confidence)
-        at, species = found.cells[kept], found.species[kept]
-        cells = chunk.samples[at]
-        # Of the species' voices that heard the cell, the one that won the most of it.
-        theirs = (scorer.voice_classes == species[:, None]) & (cells["tallies"][..., WEIGHT] > 0)
-        voices = np.where(theirs, cells["tallies"][..., :WEIGHT].sum(axis=2), -1).argmax(axis=1)
-        edges = cells["edges"][np.arange(len(at)), voices].astype(np.int64)
-        edges += (chunk.start - chunk.own.start + at[:, None]) * CELL
-        gains = filter_gains(tuple(voice.band for voice in scorer.voices), scorer.settings)
-        columns = (species, edges[:, 0], edges[:, 1], confidences[kept])
-        return map(
-            _Hit, *(column.tolist() for column in columns), cells["spectrum"] * gains[voices]
-        )
+    def _hits(self, chunk: Chunk, wanted: Flags) -> Iterator[Hit]:
+        moments = moment_clues(chunk.samples, chunk.own, self._model.scorer)
+        confidences = self._model.confidence.of_moments(moments.clues)
+        kept = wanted[moments.species] & (confidences >= min(FAINT, self._min_confidence))
+        return hits_of(moments, confidences, kept, (chunk.start - chunk.own.start) * CELL)
 
-    def _merged(self, hits: Iterable[_Hit]) -> Iterator[_Hit]:
-        gap = _MERGE_S / self._model.settings.analysis.hop_s
-        growing: dict[int, _Hit] = {}
-        for hit in hits:
-            last = growing.get(hit.species)
-            if last and hit.start - last.stop <= gap:
-                last.stop, last.confidence = hit.stop, max(last.confidence, hit.confidence)
-                last.profile = last.profile + hit.profile
-                continue
-            if last:
-                yield last
-            growing[hit.species] = hit
-        yield from growing.values()
-
-    def _span(self, hit: _Hit, reader: Reader) -> Span:
+    def _span(self, hit: Hit, reader: Reader) -> Span:
         analysis = self._model.settings.analysis
+        before, after = self._model.confidence.margins.tolist()
         low_hz, high_hz = energy_limits(hit.profile, analysis)
+        high_hz = min(high_hz, reader.source_rate / 2)
         return Span(
-            hit.start * analysis.hop_s,
-            min(hit.stop * analysis.hop_s, reader.duration_s),
+            max(hit.start - before, 0) * analysis.hop_s,
+            (hit.stop + after) * analysis.hop_s,
             self._model.species[hit.species],
-            low_hz,
-            min(high_hz, reader.source_rate / 2),
+            min(low_hz, 0.95 * high_hz),
+            high_hz,
             hit.confidence,
             self._channel,
         )

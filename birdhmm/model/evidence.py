@@ -14,7 +14,7 @@ from birdhmm.audio.reader import Reader
 from birdhmm.compiled import compiled
 from birdhmm.frontend.chunks import Chunk, chunks
 from birdhmm.frontend.quantiles import WINDOW
-from birdhmm.frontend.views import CELL, prepare, runs, timeline, views
+from birdhmm.frontend.views import BATCH, CELL, prepare, runs, timeline, views
 from birdhmm.model.settings import Settings
 from birdhmm.model.voice import Voice
 from birdhmm.parallel import ordered_map
@@ -26,9 +26,9 @@ from birdhmm.parallel import ordered_map
 Cells = NDArray[Any]
 WEIGHT, LIKELIHOOD = -2, -1  # Of all chosen frames, and their weighted log likelihoods.
 
-BATCH = 6000  # Frames of sound worked on at a time.
-_OUTSIDERS = 3.0  # The likelihood ratio of "none of these", against which the voices compete.
+_OUTSIDERS = 2.0  # The likelihood ratio of "none of these", against which the voices compete.
 _LARGEST_LOG_RATIO = 40.0
+_MOST_THREADS = 6  # For one recording. More would hold memory while they wait for its decoder.
 
 
 def weigh(
@@ -39,19 +39,14 @@ def weigh(
 ) -> list[Cells]:
     """The cells of each prepared sound. Of a single sound, only some `frames` may be wanted."""
     starts = timeline(sounds)
-    gaussians = settings.states * settings.mixtures
-    layout = [
-        ("tallies", np.float32, (len(voices), gaussians + 2)),
-        ("edges", np.float32, (len(voices), 2)),
-        ("spectrum", np.float32, (settings.analysis.bands,)),
-    ]
-    tallies = np.zeros((starts[-1] // CELL, len(voices), gaussians + 2), np.float32)
-    edges = np.zeros((*tallies.shape[:2], 2), np.float32)
+    shape = no_tallies(voices, settings).shape
+    tallies = np.zeros((starts[-1] // CELL, *shape), np.float32)
+    edges = np.zeros((len(tallies), len(voices), 2), np.float32)
     claims, heard = np.full(starts[-1], _OUTSIDERS), []
     first, last, _ = frames.indices(starts[-1] - starts[0])
     for index, view in enumerate(views(sounds, [voice.band for voice in voices], settings)):
         wanted = slice(*np.searchsorted(view.at, (starts[0] + first, starts[0] + last)))
-        at, weights = view.at[wanted], view.loudness[wanted] ** settings.loudness_weight
+        at, weights = view.at[wanted], view.weights[wanted]
         if len(at):
             scores, shares = voices[index].explain(
                 view.features(at), runs(at), settings.emission_scale
@@ -63,9 +58,11 @@ def weigh(
     for index, at, weights, scores, shares, ratios in heard:
         won = (weights * ratios / claims[at]).astype(np.float32)
         _tally(index, at, weights, scores, shares, won, tallies, edges)
-    cells = np.empty(len(tallies), layout)
-    cells["tallies"], cells["edges"] = tallies, edges
-    cells["spectrum"] = view.scene.power.reshape(len(cells), CELL, -1).sum(axis=1)
+    spectrum = view.scene.power.reshape(len(tallies), CELL, -1).sum(axis=1)
+    fields = {"tallies": tallies, "edges": edges, "spectrum": spectrum}
+    cells = np.empty(len(tallies), [(name, "f4", part.shape[1:]) for name, part in fields.items()])
+    for name, part in fields.items():
+        cells[name] = part
     return [
         cells[start // CELL :][: -(-len(sound) // CELL)]
         for start, sound in zip(starts, sounds, strict=False)
@@ -87,7 +84,7 @@ def weigh_stream(
         return weigh([sound], voices, settings, chunk.own_rows(hop))[0][chunk.own_rows(hop * CELL)]
 
     minutes = chunks(reader.blocks(), size=BATCH * hop, halo=WINDOW * hop)
-    return ordered_map(own_cells, minutes, threads)
+    return ordered_map(own_cells, minutes, min(threads, _MOST_THREADS))
 
 
 @compiled

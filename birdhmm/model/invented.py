@@ -20,31 +20,51 @@ Random = np.random.Generator
 
 def noise_pieces(count: int, analysis: Analysis, rng: Random) -> list[Piece]:
     kinds = (_gusts, _knocks, _harmonics, _gusts, _knocks, _harmonics, _tone)
-    pieces = []
-    for index in range(count):
-        sound = kinds[index % len(kinds)](analysis, rng)
-        steady = _hiss(analysis, rng) * _colour(analysis, rng)
-        sound = sound / level(sound) + steady / level(steady) * 10 ** rng.uniform(-4.5, -1.5)
-        pieces.append(_noise_piece(sound))
-    return pieces
+    sounds = (kinds[index % len(kinds)](analysis, rng) for index in range(count))
+    return [_outdoors(sound, analysis, rng) for sound in sounds]
 
 
-def stranger(piece: Piece, rng: Random) -> Piece:
-    """A bird that nobody taught: a real one, sung far higher or lower."""
-    bands = piece.sound.shape[1]
-    shift = rng.choice([-1, 1]) * rng.integers(bands // 6, bands // 3)
-    rows = np.abs(np.arange(bands) + shift)
-    return _noise_piece(piece.sound[:, np.minimum(rows, 2 * (bands - 1) - rows)])
+def chirp_pieces(count: int, analysis: Analysis, rng: Random) -> list[Piece]:
+    return [_outdoors(_chirps(analysis, rng), analysis, rng) for _ in range(count)]
 
 
-def mixed(piece: Piece, other: Piece, rng: Random) -> Piece:
-    """The first piece with the other one over it, about as loud."""
-    rows = (np.arange(len(piece.sound)) + rng.integers(len(other.sound))) % len(other.sound)
-    gain = level(piece.sound) / level(other.sound) * 10 ** rng.uniform(-1, 0.5)
-    return replace(piece, sound=piece.sound + np.float32(gain) * other.sound[rows])
+def _outdoors(sound: Floats, analysis: Analysis, rng: Random) -> Piece:
+    steady = _hiss(analysis, rng) * _colour(analysis, rng)
+    steady *= 10 ** rng.uniform(-4.5, -1.5) / _level(steady)
+    return _noise_piece(sound / _level(sound) + steady)
 
 
-def level(sound: Floats) -> float:
+def strangers(pieces: Sequence[Piece], count: int, rng: Random) -> list[Piece]:
+    """Birds that nobody taught: real ones, sung far higher or lower."""
+    marks = [(piece, mark) for piece in pieces for mark in piece.marks if mark.label != NOISE]
+    found = []
+    for index in rng.integers(len(marks), size=count):
+        piece, mark = marks[index]
+        sound = piece.sound[max(mark.start - 50, 0) : mark.stop + 50]
+        sound = sound[rng.integers(max(len(sound) - _FRAMES, 0) + 1) :][:_FRAMES]
+        bands = sound.shape[1]
+        shift = rng.choice([-1, 1]) * rng.integers(bands // 6, bands // 3)
+        found.append(_noise_piece(np.roll(sound, shift, axis=1)))
+    return found
+
+
+def mixtures(pieces: Sequence[Piece], noises: Sequence[Piece], rng: Random) -> list[Piece]:
+    """The pieces that hold a species, each under one of the noises."""
+    return [
+        replace(piece, sound=_overlaid(piece.sound, noises[rng.integers(len(noises))].sound, rng))
+        for piece in pieces
+        if piece.label != NOISE
+    ]
+
+
+def _overlaid(sound: Floats, other: Floats, rng: Random) -> Floats:
+    """The sound with the other one over it, about as loud."""
+    rows = (np.arange(len(sound)) + rng.integers(len(other))) % len(other)
+    gain = _level(sound) / _level(other) * 10 ** rng.uniform(-1, 0.5)
+    return sound + np.float32(gain) * other[rows]
+
+
+def _level(sound: Floats) -> float:
     """The power of the loudest stretches."""
     return float(np.sort(sound.sum(axis=1))[int(0.98 * len(sound))]) + 1e-30
 
@@ -79,6 +99,17 @@ def _harmonics(analysis: Analysis, rng: Random) -> Floats:
     breath = 10 ** rng.uniform(-3, -0.5) * _hiss(analysis, rng)
     envelope = 10 ** (2 * np.minimum(_wander(pace, rng) - rng.uniform(-0.5, 1), 0.2))
     return np.asarray((comb + breath) * _colour(analysis, rng) * envelope[:, None])
+
+
+def _chirps(analysis: Analysis, rng: Random) -> Floats:
+    """A made-up bird: one gliding note, repeated in bursts."""
+    length = int(10 ** rng.uniform(0.6, 1.6))
+    along = np.arange(_FRAMES) % int(length * rng.uniform(1.2, 3)) / length
+    turns = rng.uniform(3, analysis.bands - 4) + rng.normal(0, rng.uniform(0.5, 4), 3)
+    track = np.interp(along, (0, 0.5, 1), turns) + rng.uniform(0, 2) * _wander(40, rng)
+    distances = (np.arange(analysis.bands) - track[:, None]) / 10 ** rng.uniform(-0.2, 0.5)
+    envelope = np.sin(np.pi * np.minimum(along, 1)) ** 2 * (_wander(60, rng) > -0.5) + 1e-6
+    return np.asarray(np.exp(-np.minimum(distances**2, 20)) * envelope[:, None])
 
 
 def _tone(analysis: Analysis, rng: Random) -> Floats:

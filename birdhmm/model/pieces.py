@@ -1,6 +1,6 @@
 """Training audio in pieces of about ten seconds, each with what is known to be in it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -11,7 +11,7 @@ from birdhmm.audio.reader import Reader
 from birdhmm.corpus import Recording
 from birdhmm.frontend.background import foreground
 from birdhmm.frontend.chunks import chunks
-from birdhmm.frontend.views import prepare, spectrum_of
+from birdhmm.frontend.views import BATCH, CELL, prepare, spectrum_of
 from birdhmm.labels import Span
 from birdhmm.model.settings import Settings
 from birdhmm.names import is_noise
@@ -35,6 +35,16 @@ class Mark:
         None  # For a counter-example: the one species that it is known not to be.
     )
 
+    @property
+    def cells(self) -> slice:
+        """Those that it mostly fills, and at least one."""
+        first = min((self.start + CELL // 2) // CELL, (self.stop - 1) // CELL)
+        return slice(first, max((self.stop + CELL // 2) // CELL, first + 1))
+
+    def covers_most_of(self, other: "Mark") -> bool:
+        overlap = min(self.stop, other.stop) - max(self.start, other.start)
+        return 2 * overlap > other.stop - other.start
+
 
 @dataclass(frozen=True, eq=False)
 class Piece:
@@ -46,6 +56,19 @@ class Piece:
     def label(self) -> str:
         """Its first species, else NOISE."""
         return next((mark.label for mark in self.marks if mark.label != NOISE), NOISE)
+
+
+def batches(pieces: Iterable[Piece]) -> Iterator[list[Piece]]:
+    batch: list[Piece] = []
+    frames = 0
+    for piece in pieces:
+        batch.append(piece)
+        frames += len(piece.sound)
+        if frames >= BATCH:
+            yield batch
+            batch, frames = [], 0
+    if batch:
+        yield batch
 
 
 def class_of(label: str) -> str:
@@ -65,7 +88,10 @@ def cut_pieces(recording: Recording, reader: Reader, settings: Settings) -> Iter
         cuts = np.linspace(0, count, max(round(count / _PIECE), 1) + 1).astype(int)
         for start, stop in pairwise(cuts):
             inside = np.clip(edges - (first + start), 0, stop - start)
-            marked = [(*inside[i], *spans[i]) for i in np.flatnonzero(inside[:, 1] > inside[:, 0])]
+            marked = [
+                (inside[i, 0], inside[i, 1], spans[i][0], spans[i][1])
+                for i in np.flatnonzero(inside[:, 1] > inside[:, 0])
+            ]
             if marked or recording.label or recording.fully_labelled:
                 sound = prepare(chunk.samples[start * hop : stop * hop], settings)
                 yield Piece(sound, tuple(_marks(recording, sound, marked, settings)), recording)

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from birdhmm.arrays import Floats, Integers
+from birdhmm.errors import ModelError
 from birdhmm.model.back_end import BackEnd, mean_likelihoods
 from birdhmm.model.pieces import NOISE
 from birdhmm.model.settings import Settings
@@ -17,6 +18,15 @@ class Scorer:
     settings: Settings
     voices: tuple[Voice, ...]  # A species' voices are together; that of noise, if any, is last.
     back_end: BackEnd | None
+
+    def __post_init__(self) -> None:
+        if not self.back_end:
+            return
+        weights, biases = self.back_end.weights, self.back_end.biases
+        gaussians = len(self.voices) * self.settings.states * self.settings.mixtures
+        fits = weights.shape == (gaussians, len(self.classes)) and biases.shape == weights.shape[1:]
+        if not (fits and np.isfinite(weights + biases).all()):
+            raise ModelError("the model's back end does not fit its voices")
 
     @cached_property
     def classes(self) -> tuple[str, ...]:

@@ -21,7 +21,7 @@ _LIMITS = {
     "calibration_folds": (0, 10),
     "step": (1, 2),
     "cepstra": (1, 40),
-    "deltas": (0, 4),
+    "deltas": (0, 6),
     "range_db": (1, 300),
     "background_gaussians": (0, MAX_GAUSSIANS),
     "emission_scale": (0.01, 1),
@@ -67,7 +67,7 @@ _KINDS = get_type_hints(Settings)
 def _checked(name: str, value: Any, kind: Any) -> Any:
     if kind in (int, float):
         low, high = _LIMITS.get(name, (0, 1))
-        if isinstance(value, Integral if kind is int else Real) and low <= value <= high:
+        if isinstance(value, Integral if kind is int else Real) and low <= float(value) <= high:
             return kind(value)
         number = "whole number" if kind is int else "number"
         raise SettingsError(f"{name} must be a {number} from {low} to {high}, not {value!r}")
@@ -82,26 +82,25 @@ def _checked(name: str, value: Any, kind: Any) -> Any:
 _BIRDS = Settings(
     preset="birds",
     analysis=Analysis(24_000, 768, 240, 40, 200.0, 11_500.0, 1200.0),
-    order=2,
+    order=1,
     filtering="spectrum",
     remove_background=True,
     echo=1.0,
     step=2,
     loud_share=0.3,
     range_db=40.0,
-    loudness_weight=0.3,
+    loudness_weight=0.6,
     compression=0.2,
     normalization="frame",
     cepstra=16,
-    deltas=3,
-    context=False,
-    rhythm=True,
+    deltas=4,
+    rhythm=False,
     states=4,
     mixtures=12,
     topology="ergodic",
     iterations=4,
-    shrinkage=0.7,
-    background_gaussians=48,
+    shrinkage=0.8,
+    background_gaussians=4,
     emission_scale=0.35,
     back_end=True,
     likelihood_weight=0.0,
@@ -119,22 +118,25 @@ _SOUNDS = replace(
     loud_share=1.0,
     loudness_weight=0.0,
     compression=0.1,
+    deltas=3,
+    rhythm=True,
     invented_noise=False,
 )
 _WORDS = replace(
     _SOUNDS,
     preset="words",
     analysis=Analysis(16_000, 400, 160, 32, 60.0, 7600.0),
-    range_db=30.0,
+    step=1,
+    range_db=60.0,
     compression=0.0,
     normalization="mean",
     cepstra=13,
-    deltas=2,
     rhythm=False,
     states=16,
-    mixtures=4,
+    mixtures=16,
     topology="left-to-right",
-    shrinkage=0.2,
+    iterations=10,
+    shrinkage=0.1,
 )
 _PAPER = replace(
     _BIRDS,
@@ -152,7 +154,6 @@ _PAPER = replace(
     normalization="none",
     cepstra=13,
     deltas=2,
-    context=False,
     rhythm=False,
     states=8,
     mixtures=4,

@@ -22,6 +22,7 @@ from birdhmm.model.settings import Settings
 from birdhmm.model.voice import Voice
 
 ACCEPT_AT = 0.7
+_CONFIDENCE_PARTS = ("clip", "moment", "margins")
 _MIXTURE_PARTS = ("weights", "means", "variances")
 
 
@@ -52,7 +53,7 @@ class SpeciesModel:
         }
 
     def hmm(self, species: str, signal: str = "") -> GmmHmm:
-        """The GMM-HMM over standardized features. With no `signal`, the species' first."""
+        """The GMM-HMM over its view's features. With no `signal`, the species' first."""
         for voice in self.scorer.voices:
             if voice.label == species and signal in ("", voice.band.signal):
                 return voice.hmm
@@ -70,7 +71,7 @@ class SpeciesModel:
         }
         parts = [_voice_arrays(voice) for voice in voices]
         arrays = {name: np.array([part[name] for part in parts]) for name in parts[0]}
-        arrays |= {"clip": self.confidence.clip, "moment": self.confidence.moment}
+        arrays |= {name: getattr(self.confidence, name) for name in _CONFIDENCE_PARTS}
         if back_end:
             arrays |= {"back_end_weights": back_end.weights, "back_end_biases": back_end.biases}
         return header, arrays
@@ -92,7 +93,10 @@ class SpeciesModel:
                 back_end = BackEnd(arrays["back_end_weights"], arrays["back_end_biases"])
             model = cls(
                 Scorer(settings, voices, back_end),
-                Confidence(arrays["clip"], arrays["moment"], bool(header["calibrated"])),
+                Confidence(
+                    **{name: arrays[name] for name in _CONFIDENCE_PARTS},
+                    calibrated=bool(header["calibrated"]),
+                ),
                 {
                     label: Amount(int(amount["recordings"]), float(amount["seconds"]))
                     for label, amount in header["amounts"].items()
@@ -108,8 +112,7 @@ class SpeciesModel:
 
 
 def _voice_arrays(voice: Voice) -> dict[str, NDArray[Any]]:
-    arrays = {"centre": voice.centre, "spread": voice.spread}
-    arrays |= {"start": voice.hmm.start, "transitions": voice.hmm.transitions}
+    arrays = {"start": voice.hmm.start, "transitions": voice.hmm.transitions}
     arrays |= {part: getattr(voice.hmm.mixtures, part) for part in _MIXTURE_PARTS}
     if voice.background:
         arrays |= {f"background_{part}": getattr(voice.background, part) for part in _MIXTURE_PARTS}
@@ -123,13 +126,10 @@ def _voice(
         return Mixtures(*(arrays[prefix + part][index] for part in _MIXTURE_PARTS))
 
     hmm = GmmHmm(arrays["start"][index], arrays["transitions"][index], mixtures(""))
-    if hmm.mixtures.means.shape != (settings.states, settings.mixtures, feature_count(settings)):
+    background = mixtures("background_") if settings.background_gaussians else None
+    features = feature_count(settings)
+    if hmm.mixtures.means.shape != (settings.states, settings.mixtures, features) or (
+        background and background.means.shape != (1, settings.background_gaussians, features)
+    ):
         raise ValueError("its Gaussians do not fit its settings")
-    return Voice(
-        str(entry["label"]),
-        Band(**entry["band"]),
-        arrays["centre"][index],
-        arrays["spread"][index],
-        hmm,
-        mixtures("background_") if settings.background_gaussians else None,
-    )
+    return Voice(str(entry["label"]), Band(**entry["band"]), hmm, background)
