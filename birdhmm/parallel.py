@@ -13,6 +13,11 @@ from typing import Any, TypeVar
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+# The environment for a process of ours. BLAS would otherwise start a thread per core on import.
+ONE_BLAS_THREAD = dict.fromkeys(
+    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
+)
+
 
 def usable_cores() -> int:
     if sys.platform == "linux":
@@ -38,7 +43,7 @@ def ordered_map(
             while pending:
                 yield pending.popleft().result()
         finally:
-            pool.shutdown(cancel_futures=True)
+            pool.shutdown(wait=False, cancel_futures=True)  # Ctrl-C need not wait for a long file.
 
 
 class _BlasLimit:

@@ -2,7 +2,11 @@
 
 import sys
 from collections.abc import Iterable, Iterator
-from typing import TypeVar
+from functools import cache
+from typing import TYPE_CHECKING, TypeVar
+
+if TYPE_CHECKING:
+    from rich.console import Console
 
 Item = TypeVar("Item")
 
@@ -14,10 +18,16 @@ def track(items: Iterable[Item], description: str, total: int | None = None) -> 
 
 
 def _with_bar(items: Iterable[Item], description: str, total: int | None) -> Iterator[Item]:
-    import rich.console
     import rich.progress
 
-    console = rich.console.Console(stderr=True)
     # By default rich would send standard output to the terminal too, even if it goes to a file.
-    with rich.progress.Progress(console=console, transient=True, redirect_stdout=False) as bar:
+    with rich.progress.Progress(console=_console(), transient=True, redirect_stdout=False) as bar:
         yield from bar.track(items, total, description=description)
+
+
+@cache
+def _console() -> "Console":
+    """Bars that share it stack up, where one job runs inside another."""
+    from rich.console import Console
+
+    return Console(stderr=True)

@@ -21,16 +21,10 @@ from birdhmm.cli import (
     train,
 )
 from birdhmm.errors import BirdhmmError
+from birdhmm.parallel import ONE_BLAS_THREAD
 
 _COMMANDS = (demo, train, recognize, evaluate, bands, info, detect, review, annotate)
 _INTERRUPTED = 130
-# We spread work over the cores ourselves, and BLAS would start a thread per core on import.
-_ONE_THREAD = (
-    "OMP_NUM_THREADS",
-    "OPENBLAS_NUM_THREADS",
-    "MKL_NUM_THREADS",
-    "VECLIB_MAXIMUM_THREADS",
-)
 
 
 class _InOrder(click.Group):
@@ -52,7 +46,7 @@ def program() -> None:
 
 
 def main() -> NoReturn:
-    os.environ |= dict.fromkeys(_ONE_THREAD, "1")
+    os.environ |= ONE_BLAS_THREAD
     # Importing numba makes many objects and little garbage: searching them, here and again as
     # Python ends, would add half to the time that one clip takes.
     gc.set_threshold(100_000)

@@ -8,7 +8,7 @@ from birdhmm.frontend.background import Foreground
 from birdhmm.frontend.quantiles import STRIDE, window_quantiles
 from birdhmm.frontend.settings import FrontEnd
 
-_GATE = 8.0  # Times the floor, in some band that the filter passes. Steady noise stays below it.
+_GATE = 10.0  # Times the floor, in some band that the filter passes. Steady noise stays below it.
 _PEAK_REACH = 3  # Strides on each side.
 
 

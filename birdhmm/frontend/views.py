@@ -70,7 +70,7 @@ class View:
 def runs(at: Integers) -> Integers:
     """The lengths of the stretches of chosen frames that no pause divides."""
     bounds = np.concatenate([[0], np.flatnonzero(at[1:] - at[:-1] > _PAUSE) + 1, [len(at)]])
-    return bounds[1:] - bounds[:-1]
+    return np.diff(bounds)
 
 
 def views(sounds: Sequence[Floats], bands: Sequence[Band], front_end: FrontEnd) -> Iterator[View]:

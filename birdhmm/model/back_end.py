@@ -8,13 +8,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from birdhmm.arrays import Flags, Floats, Integers
-from birdhmm.model.evidence import LIKELIHOOD, WEIGHT
+from birdhmm.arrays import Flags, Floats
+from birdhmm.model.evidence import WEIGHT
 
-RIDGE = 0.2  # Of an example's mean squared distance from the centre.
+# Times an example's mean squared distance from the centre, and the root of the examples a class.
+RIDGE = 0.075
 LEAST_RIDGE = 1e-4
 _GUESSING_ROUNDS = 3
-UNHEARD = -1000.0  # The log likelihood of a view that chose no frame.
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,15 +36,6 @@ def embed(tallies: Floats) -> Floats:
     return np.sqrt(shares, out=shares)
 
 
-def mean_likelihoods(tallies: Floats, classes: Integers, count: int) -> Floats:
-    """Per frame, under the best of each class's voices: (N, count)."""
-    weights = tallies[:, :, WEIGHT]
-    means = np.where(weights > 0, tallies[:, :, LIKELIHOOD] / (weights + 1e-20), UNHEARD)
-    best = np.full((len(tallies), count), UNHEARD, np.float32)
-    np.maximum.at(best.T, classes, means.T)
-    return best
-
-
 def fit_back_end(tallies: Floats, targets: Floats, known: Flags, weights: Floats) -> BackEnd:
     """Ridge regression onto targets (N, K). Those not `known` are filled in by the fit itself."""
     shares = weights / weights.sum()
@@ -55,7 +46,8 @@ def fit_back_end(tallies: Floats, targets: Floats, known: Flags, weights: Floats
     # The same solution, from whichever of the two Gram matrices is the smaller.
     by_example = len(inputs) < inputs.shape[1]
     gram = inputs @ inputs.T if by_example else inputs.T @ inputs
-    gram[np.diag_indices_from(gram)] += RIDGE * np.trace(gram) / weights.sum() + LEAST_RIDGE
+    spread, per_class = np.trace(gram) / weights.sum(), weights.sum() / targets.shape[1]
+    gram[np.diag_indices_from(gram)] += RIDGE * spread * np.sqrt(per_class) + LEAST_RIDGE
     for _ in range(1 if known.all() else _GUESSING_ROUNDS):
         mean = shares @ targets
         wanted = ((targets - mean) * roots).astype(np.float32)

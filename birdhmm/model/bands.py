@@ -29,8 +29,8 @@ def bands_of(pieces: Iterable[Piece], settings: Settings) -> dict[str, Band]:
     profiles: dict[str, dict[int, Floats]] = defaultdict(dict)
     for piece in pieces:
         for mark in piece.marks:
-            recordings = profiles[mark.label]
-            recordings[id(piece.recording)] = recordings.get(id(piece.recording), 0) + mark.profile
+            examples, key = profiles[mark.label], piece.example(mark)
+            examples[key] = examples.get(key, 0) + mark.profile
     return {
         species: Band(
             *energy_band(np.array(list(profiles[species].values())), settings.analysis),

@@ -14,7 +14,7 @@ from birdhmm.model.confidence import CAUTIOUS, Confidence
 from birdhmm.model.examples import Example, examples_of, weigh_pieces
 from birdhmm.model.fitting import fit_scorer
 from birdhmm.model.hits import FAINT, MERGE, MIN_CONFIDENCE, Hit, hits_of, merged
-from birdhmm.model.invented import noise_pieces
+from birdhmm.model.invented import duets, noise_pieces
 from birdhmm.model.margins import fit_margins
 from birdhmm.model.pieces import NOISE, Piece
 from birdhmm.model.scorer import Scorer
@@ -26,8 +26,8 @@ _PLENTY = 400  # Further folds would add time, and nothing to three coefficients
 _CANDIDATES = 2  # Of each clip. Those further down are plainly wrong, and would swamp the fit.
 _STIFFNESS = 0.03
 _MOMENT_WEIGHT = 0.05  # Neighbouring cells say much the same.
-_MOMENT_ODDS = 1 / 3  # A species fills far less of a survey than of its own training clips.
-_INVENTED_PIECES = 7
+_MOMENT_ODDS = 1.0  # A species fills far less of a survey than of its own training clips.
+_INVENTED_PIECES, _DUETS = 7, 30
 
 
 @dataclass
@@ -59,13 +59,14 @@ def calibrate(
         # A species with one outing is a stranger to this scorer, but not to the final one.
         known = [piece for piece in held_out if piece.label in (NOISE, *scorer.species)]
         known += noise_pieces(_INVENTED_PIECES * settings.invented_noise, settings.analysis, rng)
-        weighed = list(weigh_pieces(known, scorer, threads))
-        for piece, cells in zip(known, weighed, strict=True):
+        chorus = known + duets(known, _DUETS * settings.invented_noise, rng)
+        weighed = list(weigh_pieces(chorus, scorer, threads))
+        for piece, cells in zip(chorus, weighed, strict=True):
             found = moment_clues(cells, slice(None), scorer)
             _try_moments(piece, found, scorer.species, moments)
             if piece.recording and piece.recording.fully_labelled:
                 timed.append((piece, scorer.species, found))
-        if heard := examples_of(known, weighed):
+        if heard := examples_of(known, weighed[: len(known)]):
             _try_clips(heard, scorer, clips)
             examples += sum(example.mark.label != NOISE for example in heard)
         if examples >= _PLENTY:

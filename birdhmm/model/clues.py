@@ -24,7 +24,9 @@ def clip_clues(tallies: Floats, scorer: Scorer) -> tuple[Floats, Floats]:
 
     They are the back end's opinion of the species, and its lead over the best other class.
     """
-    scores, linear = scorer.scores(tallies)
+    scores = scorer.scores(tallies)
+    # A likelihood means nothing by itself: only its lead does.
+    linear = scores if scorer.back_end else np.zeros_like(scores)
     ranked = np.sort(scores, axis=1)[:, ::-1]
     best, second = ranked[:, :1], ranked[:, 1:2] if scores.shape[1] > 1 else ranked
     margins = scores - np.where(scores == best, second, best)

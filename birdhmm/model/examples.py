@@ -8,6 +8,7 @@ from birdhmm.model.evidence import WEIGHT, Cells, weigh
 from birdhmm.model.pieces import Mark, Piece, batches
 from birdhmm.model.scorer import Scorer
 from birdhmm.parallel import ordered_map
+from birdhmm.progress import track
 
 
 @dataclass
@@ -23,7 +24,8 @@ def weigh_pieces(pieces: Sequence[Piece], scorer: Scorer, threads: int) -> Itera
     def weigh_batch(batch: list[Piece]) -> list[Cells]:
         return weigh([piece.sound for piece in batch], scorer.voices, scorer.settings)
 
-    for cells in ordered_map(weigh_batch, batches(pieces), threads):
+    work = list(batches(pieces))
+    for cells in track(ordered_map(weigh_batch, work, threads), "Listening", len(work)):
         yield from cells
 
 
@@ -33,7 +35,7 @@ def examples_of(pieces: Sequence[Piece], weighed: Iterable[Cells]) -> list[Examp
     for piece, cells in zip(pieces, weighed, strict=True):
         for mark in piece.marks:
             tallies = cells["tallies"][mark.cells].sum(axis=0)
-            key = id(mark if mark.timed else piece.recording or piece), mark.label
+            key = piece.example(mark), mark.label
             if key in examples:
                 examples[key].tallies += tallies
             elif tallies[:, WEIGHT].any():

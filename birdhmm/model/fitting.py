@@ -8,13 +8,14 @@ import numpy as np
 from birdhmm.band import Band
 from birdhmm.model.back_end import BackEnd, fit_back_end
 from birdhmm.model.examples import Example, examples_of, weigh_pieces
-from birdhmm.model.invented import chirp_pieces, mixtures, noise_pieces, strangers
+from birdhmm.model.invented import chirp_pieces, duets, mixtures, noise_pieces, strangers
 from birdhmm.model.pieces import NOISE, Piece
 from birdhmm.model.scorer import Scorer
 from birdhmm.model.settings import Settings
 from birdhmm.model.voice_fitting import fit_voices
 
 _NOISES, _STRANGERS, _CHIRPS = 28, 24, 24  # Pieces.
+_DUETS, _DUET_WEIGHT = 100, 0.15
 _MIXED_WEIGHT = 0.3  # Beside the same species' clean examples.
 
 
@@ -31,6 +32,7 @@ def fit_scorer(
     if noises:
         others = strangers(pieces, _STRANGERS, rng) + chirp_pieces(_CHIRPS, settings.analysis, rng)
         lessons += [(noises, 1.0), (others, 1.0), (mixtures(pieces, noises, rng), _MIXED_WEIGHT)]
+        lessons += [(duets(pieces, _DUETS, rng), _DUET_WEIGHT)]
     weighed = [
         (examples_of(lesson, weigh_pieces(lesson, scorer, threads)), weight)
         for lesson, weight in lessons

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from birdhmm.arrays import Flags, Floats
 from birdhmm.model.clues import Moments
 
-MIN_CONFIDENCE = 0.7
-FAINT = 0.5  # A vocalization that is sure of one moment also takes in neighbours this likely.
+MIN_CONFIDENCE = 0.85
+FAINT = 0.7  # A vocalization that is sure of one moment also takes in neighbours this likely.
 MERGE = 40  # Frames. Hits of one species that are closer than this are one vocalization.
 
 

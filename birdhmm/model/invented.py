@@ -51,17 +51,35 @@ def strangers(pieces: Sequence[Piece], count: int, rng: Random) -> list[Piece]:
 def mixtures(pieces: Sequence[Piece], noises: Sequence[Piece], rng: Random) -> list[Piece]:
     """The pieces that hold a species, each under one of the noises."""
     return [
-        replace(piece, sound=_overlaid(piece.sound, noises[rng.integers(len(noises))].sound, rng))
+        replace(
+            piece, sound=_overlaid(piece.sound, noises[int(rng.integers(len(noises)))].sound, rng)
+        )
         for piece in pieces
         if piece.label != NOISE
     ]
 
 
+def duets(pieces: Sequence[Piece], count: int, rng: Random) -> list[Piece]:
+    """At most `count` pieces, each made of two that hold different species."""
+    birds, found = [piece for piece in pieces if piece.label != NOISE], []
+    for first, second in rng.integers(len(birds), size=(count, 2)) if birds else ():
+        one, other = birds[first], birds[second]
+        if one.label != other.label:
+            length = min(len(one.sound), len(other.sound), _FRAMES)
+            marks = tuple(
+                replace(mark, stop=min(mark.stop, length))
+                for mark in (*one.marks, *other.marks)
+                if mark.label != NOISE and mark.start < length
+            )
+            sound = _overlaid(one.sound[:length], other.sound[:length], rng)
+            found.append(Piece(sound, marks, None))
+    return found
+
+
 def _overlaid(sound: Floats, other: Floats, rng: Random) -> Floats:
     """The sound with the other one over it, about as loud."""
-    rows = (np.arange(len(sound)) + rng.integers(len(other))) % len(other)
     gain = _level(sound) / _level(other) * 10 ** rng.uniform(-1, 0.5)
-    return sound + np.float32(gain) * other[rows]
+    return sound + np.float32(gain) * np.resize(other, sound.shape)
 
 
 def _level(sound: Floats) -> float:

@@ -57,6 +57,10 @@ class Piece:
         """Its first species, else NOISE."""
         return next((mark.label for mark in self.marks if mark.label != NOISE), NOISE)
 
+    def example(self, mark: Mark) -> int:
+        """Identifies the example that a mark is part of: a marked span, or a whole recording."""
+        return id(mark if mark.timed else self.recording or self)
+
 
 def batches(pieces: Iterable[Piece]) -> Iterator[list[Piece]]:
     batch: list[Piece] = []

@@ -7,10 +7,13 @@ import numpy as np
 
 from birdhmm.arrays import Floats, Integers
 from birdhmm.errors import ModelError
-from birdhmm.model.back_end import BackEnd, mean_likelihoods
+from birdhmm.model.back_end import BackEnd
+from birdhmm.model.evidence import LIKELIHOOD, WEIGHT
 from birdhmm.model.pieces import NOISE
 from birdhmm.model.settings import Settings
 from birdhmm.model.voice import Voice
+
+_UNHEARD = -1000.0  # The log likelihood of a view that chose no frame.
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,15 +45,16 @@ class Scorer:
 
     def per_species(self, values: Floats) -> Floats:
         """The greatest of each species' voices' values: (N, V) -> (N, species)."""
-        firsts = np.searchsorted(self.voice_classes, np.arange(len(self.classes)))
-        return np.maximum.reduceat(values, firsts, axis=1)[:, : len(self.species)]
+        return self._per_class(values)[:, : len(self.species)]
 
-    def scores(self, tallies: Floats) -> tuple[Floats, Floats]:
-        """The score of each class (N, K), and the back end's part of it."""
-        linear = np.zeros((len(tallies), len(self.classes)), np.float32)
+    def scores(self, tallies: Floats) -> Floats:
+        """(N, V, G + 2) -> (N, K). With no back end, the mean log likelihood of each best voice."""
         if self.back_end:
-            linear = self.back_end.scores(tallies)
-        if not self.settings.likelihood_weight:
-            return linear, linear
-        likelihoods = mean_likelihoods(tallies, self.voice_classes, len(self.classes))
-        return linear + self.settings.likelihood_weight * likelihoods, linear
+            return self.back_end.scores(tallies)
+        weights = tallies[:, :, WEIGHT]
+        means = np.where(weights > 0, tallies[:, :, LIKELIHOOD] / (weights + 1e-20), _UNHEARD)
+        return self._per_class(means)
+
+    def _per_class(self, values: Floats) -> Floats:
+        firsts = np.searchsorted(self.voice_classes, np.arange(len(self.classes)))
+        return np.maximum.reduceat(values, firsts, axis=1)

@@ -42,8 +42,7 @@ class Settings(FrontEnd):
     shrinkage: float  # How far variances move, in the log, to those of all sound in the view.
     background_gaussians: int  # In the model that each view is compared with; 0 for raw likelihood.
     emission_scale: float  # Frames overlap, so each is worth less than its likelihood says.
-    back_end: bool  # Score by a linear model of how all views' Gaussians share the frames.
-    likelihood_weight: float  # How much the mean log likelihood adds to that score.
+    back_end: bool  # Score by which Gaussians win the frames, not by mean log likelihood.
     invented_noise: bool  # Also train against made-up wind, engines, knocks and strange birds.
     calibration_folds: int  # 0 skips calibration, and leaves the confidence cautious.
     seed: int
@@ -57,8 +56,6 @@ class Settings(FrontEnd):
             raise SettingsError(f"cepstra must be at most the {self.analysis.bands} mel bands")
         if self.invented_noise and self.filtering == "samples":
             raise SettingsError("invented noise is a spectrum; turn it off to filter samples")
-        if not (self.back_end or self.likelihood_weight):
-            raise SettingsError("with no back end, likelihood_weight must be above 0")
 
 
 _KINDS = get_type_hints(Settings)
@@ -81,15 +78,15 @@ def _checked(name: str, value: Any, kind: Any) -> Any:
 
 _BIRDS = Settings(
     preset="birds",
-    analysis=Analysis(24_000, 768, 240, 40, 200.0, 11_500.0, 1200.0),
+    analysis=Analysis(24_000, 640, 240, 40, 200.0, 11_500.0, 1200.0),
     order=1,
     filtering="spectrum",
     remove_background=True,
     echo=1.0,
     step=2,
-    loud_share=0.3,
+    loud_share=0.5,
     range_db=40.0,
-    loudness_weight=0.6,
+    loudness_weight=0.7,
     compression=0.2,
     normalization="frame",
     cepstra=16,
@@ -98,12 +95,11 @@ _BIRDS = Settings(
     states=4,
     mixtures=12,
     topology="ergodic",
-    iterations=4,
+    iterations=6,
     shrinkage=0.8,
     background_gaussians=4,
     emission_scale=0.35,
     back_end=True,
-    likelihood_weight=0.0,
     invented_noise=True,
     calibration_folds=3,
     seed=0,
@@ -132,8 +128,8 @@ _WORDS = replace(
     normalization="mean",
     cepstra=13,
     rhythm=False,
-    states=16,
-    mixtures=16,
+    states=10,
+    mixtures=24,
     topology="left-to-right",
     iterations=10,
     shrinkage=0.1,
@@ -161,7 +157,6 @@ _PAPER = replace(
     background_gaussians=0,
     emission_scale=1.0,
     back_end=False,
-    likelihood_weight=1.0,
     invented_noise=False,
 )
 PRESETS = {settings.preset: settings for settings in (_BIRDS, _PAPER, _SOUNDS, _WORDS)}

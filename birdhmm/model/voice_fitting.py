@@ -1,6 +1,7 @@
 """Fit a voice for each band of each species, and one for noise."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from birdhmm.model.pieces import NOISE, Mark, Piece, batches
 from birdhmm.model.settings import Settings
 from birdhmm.model.voice import Voice
 from birdhmm.parallel import ordered_map
+from birdhmm.progress import track
 
 _SAMPLED_FRAMES = 60_000  # Of all the training audio, from which backgrounds are learnt.
 _BACKGROUND_FRAMES = 3000  # Of those that a view chooses there.
@@ -37,10 +39,11 @@ def fit_voices(
         marks = [mark for piece in pieces for mark in piece.marks if mark.label == label]
         fitting = [mark for mark in marks if _suits(mark, band, bands[label], settings)]
         wanted = {id(mark) for mark in fitting or marks if not mark.only_not}
-        parts = list(_own_frames(pieces, wanted, band, settings))
+        parts = list(_own_frames(pieces, wanted, band, replace(settings, step=1)))
         return _fit_voice(label, band, parts, samples[index], settings) if parts else None
 
-    return tuple(voice for voice in ordered_map(fit, range(len(plan)), threads) if voice)
+    voices = track(ordered_map(fit, range(len(plan)), threads), "Fitting", len(plan))
+    return tuple(filter(None, voices))
 
 
 def _suits(mark: Mark, band: Band, bands: Sequence[Band], settings: Settings) -> bool:
@@ -73,7 +76,7 @@ def _sample_everything(
     return list(map(list, zip(*ordered_map(sample, batches(excerpts), threads), strict=True)))
 
 
-# Its recording; features (n, D); their weights (n,), constant within a run; the runs' lengths.
+# Its example; features (n, D); their weights (n,), constant within a run; the runs' lengths.
 _Part = tuple[int, Floats, Floats, Integers]
 
 
@@ -90,7 +93,7 @@ def _own_frames(
                     lengths = runs(at)
                     totals = np.add.reduceat(view.weights[inside], np.cumsum(lengths) - lengths)
                     weights = np.repeat(totals / lengths, lengths)
-                    yield id(piece.recording or piece), view.features(at), weights, lengths
+                    yield piece.example(mark), view.features(at), weights, lengths
 
 
 def _fit_voice(
@@ -98,7 +101,7 @@ def _fit_voice(
 ) -> Voice:
     sources, features, weights, lengths = zip(*parts, strict=True)
     own, frame_weights = np.concatenate(features), np.concatenate(weights)
-    # Each recording weighs the same, however long or loud.
+    # Each example weighs the same, however long or loud.
     owners = np.repeat(np.unique(sources, return_inverse=True)[1], list(map(len, weights)))
     frame_weights /= np.bincount(owners, frame_weights)[owners]
     everything = np.concatenate([*sample, own[:: -(-len(own) // 100)]]) if sample else own
@@ -124,7 +127,9 @@ def _fit_voice(
             shrunk.weights, shrunk.means * spread + centre, shrunk.variances * spread**2
         )
 
-    hmm = GmmHmm(hmm.start, hmm.transitions, finished(hmm.mixtures))
+    # It learnt from every frame, but will be shown only one each step.
+    transitions = np.linalg.matrix_power(hmm.transitions, settings.step)
+    hmm = GmmHmm(hmm.start, transitions, finished(hmm.mixtures))
     return Voice(label, band, hmm, background and finished(background))
 
 

@@ -17,12 +17,9 @@ from itertools import islice
 from queue import Empty, SimpleQueue
 
 from birdhmm.errors import BirdhmmError
+from birdhmm.parallel import ONE_BLAS_THREAD
 from birdhmm.survey.outcome import Outcome, Result, failed
 
-# Each worker has its share of the cores already.
-_ONE_THREAD = dict.fromkeys(
-    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
-)
 _Process = subprocess.Popen[bytes]
 
 
@@ -111,7 +108,11 @@ def _start() -> _Process:
             [sys.executable, "-P", "-c", "from birdhmm.survey.worker import serve; serve()"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env={**os.environ, **_ONE_THREAD, "PYTHONPATH": os.pathsep.join(map(str, sys.path))},
+            env={
+                **os.environ,
+                **ONE_BLAS_THREAD,
+                "PYTHONPATH": os.pathsep.join(map(str, sys.path)),
+            },
             # Out of Ctrl-C's reach: the parent ends its workers, without their tracebacks.
             start_new_session=True,
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),

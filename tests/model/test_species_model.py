@@ -261,7 +261,7 @@ def test_the_back_end_is_ridge_regression(examples):
     fitted = back_end.fit_back_end(tallies, targets, np.ones(targets.shape, bool), weights)
     inputs = back_end.embed(tallies)
     spread = np.cov(inputs.T, aweights=weights, ddof=0).trace()
-    alpha = back_end.RIDGE * spread + back_end.LEAST_RIDGE
+    alpha = back_end.RIDGE * spread * np.sqrt(weights.sum() / 4) + back_end.LEAST_RIDGE
     expected = Ridge(alpha).fit(inputs, targets, weights).predict(inputs)
     np.testing.assert_allclose(fitted.scores(tallies), expected, atol=1e-3)
 
