@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from birdhmm.audio import AudioReader
 from birdhmm.errors import DataError
 from birdhmm.labels import Span
 
@@ -49,6 +50,13 @@ def check_spans(recording: Recording, duration_s: float) -> None:
         f"{recording.label_file or recording.path}: labels run to {last_s:g} s, "
         f"but {recording.path.name} ends at {duration_s:.2f} s: {cause}"
     )
+
+
+def marked_channel(recording: Recording) -> int | None:
+    """The one channel that its marks were made on, if it still has that channel."""
+    named = {span.channel for span in (*recording.spans, *recording.counter_examples)} - {None}
+    channel = named.pop() if len(named) == 1 else None
+    return channel if channel and channel <= AudioReader(recording.path).channels else None
 
 
 def some(items: Sequence[object]) -> str:

@@ -1,6 +1,6 @@
 """What is tested: whole recordings, marked spans, and the unmarked time between them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from birdhmm.audio import ArrayReader, AudioReader, read_excerpt
 from birdhmm.audio.reader import Reader
 from birdhmm.corpus import Recording
+from birdhmm.corpus.recording import marked_channel
 
 BACKGROUND = "background"
 # A span is heard with a little of its surroundings, from which the noise floor is taken.
@@ -37,7 +38,9 @@ def clips_of(recording: Recording) -> list[Clip]:
         return [Clip(recording.path, recording.label, recording.group)]
     if recording.fully_labelled and not recording.spans:
         return [Clip(recording.path, BACKGROUND, recording.group, 0.0, _LONGEST_GAP_S)]
-    return _marked(recording) + (_unmarked(recording) if recording.fully_labelled else [])
+    clips = _marked(recording) + (_unmarked(recording) if recording.fully_labelled else [])
+    channel = marked_channel(recording)
+    return [replace(clip, channel=channel) for clip in clips]
 
 
 def _marked(recording: Recording) -> list[Clip]:
@@ -53,9 +56,7 @@ def _marked(recording: Recording) -> list[Clip]:
         start_s = float(np.clip(free_from_s, span.start_s - _MARGIN_S, span.start_s))
         end_s = float(np.clip(free_to_s, span.end_s, span.end_s + _MARGIN_S))
         end_s = min(end_s, start_s + _LONGEST_SPAN_S)
-        clips.append(
-            Clip(recording.path, span.label, recording.group, start_s, end_s, span.channel)
-        )
+        clips.append(Clip(recording.path, span.label, recording.group, start_s, end_s))
     return clips
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from birdhmm.arrays import Flags, Floats
 from birdhmm.compiled import compiled
@@ -13,6 +14,7 @@ _FLOOR_QUANTILE = 0.3
 _MARGIN = 2.0  # Times the floor, which random noise seldom passes.
 _EMPTY_BAND = 1e-4  # Of a usual band's floor. Resampling and MP3 leave bands emptier than that.
 _ECHO_DELAY, _ECHO_DECAY = 3, 0.9  # Frames, and per frame.
+_CROPPED, _BESIDE = 120, 6  # Frames, and bands on each side.
 _DIGITAL_SILENCE = 1e-22
 _LOUDEST = 1e8  # Times the floor; more would overflow when squared and summed.
 
@@ -32,6 +34,12 @@ def foreground(power: Floats, front_end: FrontEnd) -> Foreground:
     # The highest of the windows: where the noise steps up, as when rain starts or padding ends,
     # the window on the louder side is the one that knows it.
     floors = window_quantiles(power, audible, _FLOOR_QUANTILE).max(axis=2)
+    if np.count_nonzero(audible) < _CROPPED:
+        # The call may fill such a clip, so only the bands beside it can tell the floor.
+        beside = sliding_window_view(
+            np.pad(floors, ((0, 0), (_BESIDE,) * 2), "reflect"), 2 * _BESIDE + 1, axis=1
+        )
+        floors = np.minimum(floors, _MARGIN * np.median(beside, axis=2))
     usual = np.sort(floors, axis=1)[:, 3 * floors.shape[1] // 4, None]
     floors = np.maximum(floors, _EMPTY_BAND * usual + _DIGITAL_SILENCE)
     colours = floors / floors.mean(axis=1, keepdims=True)

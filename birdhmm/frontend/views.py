@@ -5,7 +5,7 @@ long one. The timeline is divided into cells, and no cell holds parts of two sou
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -59,12 +59,13 @@ class View:
 
     at: Integers  # (n,), on the timeline.
     weights: Floats  # (n,): loud frames count for more.
-    scene: "_Scene"
-    index: int
+    power: Floats  # (T, B): the whole timeline's foreground, before the filter.
+    _scene: "_Scene"
+    _index: int
 
     def features(self, at: Integers) -> Floats:
         """(len(at), D), for any of the chosen frames."""
-        return self.scene.features(self.index, at)
+        return self._scene.features(self._index, at)
 
 
 def runs(at: Integers) -> Integers:
@@ -78,12 +79,15 @@ def views(sounds: Sequence[Floats], bands: Sequence[Band], front_end: FrontEnd) 
     if front_end.filtering == "spectrum":
         yield from _Scene(sounds, filter_gains(tuple(bands), front_end), front_end).views()
         return
+    flat = np.ones((1, analysis.bands), np.float32)
+    unfiltered = _Scene([spectrum_of(sound, front_end) for sound in sounds], flat, front_end).power
     for band in bands:
         spectra = [
             mel_power(filtered(sound.ravel(), band, order, analysis.rate), analysis)
             for sound in sounds
         ]
-        yield from _Scene(spectra, np.ones((1, analysis.bands), np.float32), front_end).views()
+        for view in _Scene(spectra, flat, front_end).views():
+            yield replace(view, power=unfiltered)
 
 
 @lru_cache(maxsize=16)
@@ -126,7 +130,7 @@ class _Scene:
         for index, chosen in enumerate(self._chosen):
             steps = np.flatnonzero(chosen > 0)
             weights = chosen[steps] ** self._front_end.loudness_weight
-            yield View(steps * self._front_end.step, weights, self, index)
+            yield View(steps * self._front_end.step, weights, self.power, self, index)
 
     def features(self, view: int, at: Integers) -> Floats:
         shapes = self._shapes.take(self._rows[at // self._front_end.step], axis=0)

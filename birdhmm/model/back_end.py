@@ -40,9 +40,10 @@ def fit_back_end(tallies: Floats, targets: Floats, known: Flags, weights: Floats
     """Ridge regression onto targets (N, K). Those not `known` are filled in by the fit itself."""
     shares = weights / weights.sum()
     inputs = embed(tallies)
-    centre = (shares @ inputs).astype(np.float32)
+    centre = shares.astype(np.float32) @ inputs
     roots = np.sqrt(weights, dtype=np.float32)[:, None]
-    inputs = (inputs - centre) * roots
+    inputs -= centre
+    inputs *= roots
     # The same solution, from whichever of the two Gram matrices is the smaller.
     by_example = len(inputs) < inputs.shape[1]
     gram = inputs @ inputs.T if by_example else inputs.T @ inputs

@@ -49,6 +49,11 @@ def check_bands(bands: Mapping[str, Sequence[Band]], settings: Settings) -> None
             described = f"the band of {species}, {band.low_hz:g} to {band.high_hz:g} Hz,"
             if not 0 <= band.low_hz < band.high_hz:
                 raise SettingsError(f"{described} is reversed; low_hz must be from 0 to high_hz")
+            if band.high_hz <= settings.analysis.low_hz:
+                raise SettingsError(
+                    f"{described} is below the {settings.analysis.low_hz:g} Hz from which this "
+                    "preset hears; raise high_hz, or try --preset sounds"
+                )
             if band.high_hz > nyquist_hz:
                 raise SettingsError(
                     f"{described} is above the model's Nyquist frequency; "

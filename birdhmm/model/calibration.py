@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import repeat
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from birdhmm.band import Band
 from birdhmm.logistic import fit_logistic
 from birdhmm.model.clues import Moments, clip_clues, moment_clues
 from birdhmm.model.confidence import CAUTIOUS, Confidence
+from birdhmm.model.evidence import Cells
 from birdhmm.model.examples import Example, examples_of, weigh_pieces
 from birdhmm.model.fitting import fit_scorer
 from birdhmm.model.hits import FAINT, MERGE, MIN_CONFIDENCE, Hit, hits_of, merged
@@ -43,14 +45,36 @@ class _Trials:
         odds = (right.sum() + 1) / (len(right) - right.sum() + 1)
         weights = weight * np.where(right, min(most_odds / odds, 1), 1)
         clues = np.concatenate(self.clues)
-        return fit_logistic(clues, right, weights=weights, prior=prior, stiffness=_STIFFNESS)
+        # Platt's targets: a few trials, however clear, do not make for certainty.
+        rights, wrongs = weights @ right, weights @ (1 - right)
+        targets = np.where(right, (rights + 1) / (rights + 2), 1 / (wrongs + 2))
+        return fit_logistic(clues, targets, weights=weights, prior=prior, stiffness=_STIFFNESS)
+
+
+@dataclass
+class _MomentTrials(_Trials):
+    labelled: list[tuple[Piece, Sequence[str], Moments]] = field(default_factory=list)
+
+    def add(self, piece: Piece, cells: Cells, scorer: Scorer) -> Cells:
+        """Hands the cells on, so that they need not be kept for a second use."""
+        found = moment_clues(cells, slice(None), scorer)
+        names = np.array(scorer.species)[found.species]
+        present, known = np.zeros((2, len(names)), np.bool_)
+        for mark in piece.marks:
+            inside = (found.cells >= mark.cells.start) & (found.cells < mark.cells.stop)
+            present |= inside & (names == mark.label)
+            known |= inside & (names == (mark.only_not or names))
+        self.clues.append(found.clues[known])
+        self.right.append(present[known])
+        if piece.recording and piece.recording.fully_labelled:
+            self.labelled.append((piece, scorer.species, found))
+        return cells
 
 
 def calibrate(
     pieces: Sequence[Piece], settings: Settings, bands: Mapping[str, Sequence[Band]], threads: int
 ) -> Confidence:
-    clips, moments, examples = _Trials(), _Trials(), 0
-    timed: list[tuple[Piece, Sequence[str], Moments]] = []
+    clips, moments, examples = _Trials(), _MomentTrials(), 0
     rng = np.random.default_rng([settings.seed, 1])
     for training, held_out in track(list(_splits(pieces, settings)), "Calibrating"):
         scorer = fit_scorer(training, settings, bands, threads)
@@ -59,14 +83,12 @@ def calibrate(
         # A species with one outing is a stranger to this scorer, but not to the final one.
         known = [piece for piece in held_out if piece.label in (NOISE, *scorer.species)]
         known += noise_pieces(_INVENTED_PIECES * settings.invented_noise, settings.analysis, rng)
-        chorus = known + duets(known, _DUETS * settings.invented_noise, rng)
-        weighed = list(weigh_pieces(chorus, scorer, threads))
-        for piece, cells in zip(chorus, weighed, strict=True):
-            found = moment_clues(cells, slice(None), scorer)
-            _try_moments(piece, found, scorer.species, moments)
-            if piece.recording and piece.recording.fully_labelled:
-                timed.append((piece, scorer.species, found))
-        if heard := examples_of(known, weighed[: len(known)]):
+        pairs = duets(known, _DUETS * settings.invented_noise, rng)
+        for piece, cells in zip(pairs, weigh_pieces(pairs, scorer, threads), strict=True):
+            moments.add(piece, cells, scorer)
+        weighed = map(moments.add, known, weigh_pieces(known, scorer, threads), repeat(scorer))
+        # What a counter-example holds is unknown, so no other species is wrong about it.
+        if heard := [found for found in examples_of(known, weighed) if not found.mark.only_not]:
             _try_clips(heard, scorer, clips)
             examples += sum(example.mark.label != NOISE for example in heard)
         if examples >= _PLENTY:
@@ -76,7 +98,7 @@ def calibrate(
     clip = clips.fit(CAUTIOUS.clip, 1.0)
     moment = moments.fit(CAUTIOUS.moment, _MOMENT_WEIGHT, _MOMENT_ODDS)
     fitted = replace(CAUTIOUS, clip=clip, moment=moment, calibrated=True)
-    trials = ((piece, species, _hits(found, fitted)) for piece, species, found in timed)
+    trials = ((piece, species, _hits(found, fitted)) for piece, species, found in moments.labelled)
     return replace(fitted, margins=fit_margins(trials))
 
 
@@ -114,14 +136,3 @@ def _try_clips(examples: list[Example], scorer: Scorer, trials: _Trials) -> None
     best = np.argsort(-scores, axis=1)[:, :_CANDIDATES]
     trials.clues.append(np.vstack(list(np.take_along_axis(clues, best[:, :, None], axis=1))))
     trials.right.append((np.array(scorer.species)[best] == np.array(labels)[:, None]).ravel())
-
-
-def _try_moments(piece: Piece, found: Moments, species: Sequence[str], trials: _Trials) -> None:
-    names = np.array(species)[found.species]
-    present, known = np.zeros((2, len(names)), np.bool_)
-    for mark in piece.marks:
-        inside = (found.cells >= mark.cells.start) & (found.cells < mark.cells.stop)
-        present |= inside & (names == mark.label)
-        known |= inside & (names == (mark.only_not or names))
-    trials.clues.append(found.clues[known])
-    trials.right.append(present[known])

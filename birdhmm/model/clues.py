@@ -14,15 +14,17 @@ REACH = 20  # Cells on each side that bear on a moment: a song is known by more 
 _NEAR = 3  # Cells on each side that say whether the singer is heard just now.
 _RIVALS = 4  # The species that are considered at each moment.
 _LARGEST_MARGIN = 10.0
+_SCANT = 10.0  # The weight of a few faint frames.
 
 _DISTANCES = np.abs(np.arange(-REACH, REACH + 1))
 _WINDOWS = np.maximum(1 - _DISTANCES / np.array([[REACH + 1], [_NEAR + 1]]), 0, dtype=np.float32)
 
 
 def clip_clues(tallies: Floats, scorer: Scorer) -> tuple[Floats, Floats]:
-    """Each species' score (N, species), and its clues (N, species, 2).
+    """Each species' score (N, species), and its clues (N, species, 3).
 
-    They are the back end's opinion of the species, and its lead over the best other class.
+    They are the back end's opinion of it, its lead over the best other class, and how little its
+    views heard.
     """
     scores = scorer.scores(tallies)
     # A likelihood means nothing by itself: only its lead does.
@@ -30,8 +32,10 @@ def clip_clues(tallies: Floats, scorer: Scorer) -> tuple[Floats, Floats]:
     ranked = np.sort(scores, axis=1)[:, ::-1]
     best, second = ranked[:, :1], ranked[:, 1:2] if scores.shape[1] > 1 else ranked
     margins = scores - np.where(scores == best, second, best)
-    clues = np.stack([linear, np.clip(margins, -_LARGEST_MARGIN, _LARGEST_MARGIN)], axis=2)
-    return scores[:, : len(scorer.species)], clues[:, : len(scorer.species)]
+    margins = np.clip(margins, -_LARGEST_MARGIN, _LARGEST_MARGIN)
+    scarcity = _SCANT / (_SCANT + scorer.per_species(tallies[:, :, WEIGHT]))
+    species = slice(len(scorer.species))
+    return scores[:, species], np.dstack([linear[:, species], margins[:, species], scarcity])
 
 
 @dataclass(frozen=True)
@@ -58,7 +62,7 @@ def moment_clues(cells: Cells, own: slice, scorer: Scorer) -> Moments:
     # How loud the moment is in the species' views, and how much of it their voices won.
     loudness = scorer.per_species(around[:, 1, :, WEIGHT]) + 1e-20
     won = scorer.per_species(around[:, 1, :, :WEIGHT].sum(axis=2)) / loudness
-    clues = np.dstack([wide, near_margins, np.log(loudness), np.sqrt(won)])
+    clues = np.dstack([wide[..., :2], near_margins, np.log(loudness), np.sqrt(won)])
     rivals = np.sort(scores, axis=1)[:, -min(_RIVALS, scores.shape[1]), None]
     rows, species = np.nonzero((weights > 0) & (scores >= rivals))
     # Of the species' voices that heard the cell, the one that won the most of it.

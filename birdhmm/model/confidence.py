@@ -20,14 +20,14 @@ class Confidence:
 
     def __post_init__(self) -> None:
         if not (
-            (self.clip.shape, self.moment.shape, self.margins.shape) == ((3,), (6,), (2,))
+            (self.clip.shape, self.moment.shape, self.margins.shape) == ((4,), (6,), (2,))
             and np.isfinite([*self.clip, *self.moment]).all()
             and (self.margins >= 0).all()
         ):
             raise ModelError("the model's calibration is malformed")
 
     def of_clip(self, clues: Floats) -> Floats:
-        """(species, 2) -> (species,). Only one can be the answer, so they add up to at most 1."""
+        """(species, 3) -> (species,). Only one can be the answer, so they add up to at most 1."""
         found = chances(clues @ self.clip[:-1] + self.clip[-1])
         return found / max(float(found.sum()), 1.0)
 
@@ -35,9 +35,9 @@ class Confidence:
         return chances(clues @ self.moment[:-1] + self.moment[-1])
 
 
-# It asks for a clear lead. Calibration starts from here, and stays near if it has little to go on.
+# It asks for a clear lead. Calibration falls back on it for whatever its trials do not settle.
 CAUTIOUS = Confidence(
-    clip=np.array([4.0, 6.0, -3.0]),
+    clip=np.array([4.0, 6.0, -6.0, -3.0]),
     moment=np.array([4.0, 3.0, 2.0, 0.0, 1.0, -4.0]),
     margins=np.zeros(2, np.int64),
     calibrated=False,

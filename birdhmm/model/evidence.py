@@ -58,7 +58,7 @@ def weigh(
     for index, at, weights, scores, shares, ratios in heard:
         won = (weights * ratios / claims[at]).astype(np.float32)
         _tally(index, at, weights, scores, shares, won, tallies, edges)
-    spectrum = view.scene.power.reshape(len(tallies), CELL, -1).sum(axis=1)
+    spectrum = view.power.reshape(len(tallies), CELL, -1).sum(axis=1)
     fields = {"tallies": tallies, "edges": edges, "spectrum": spectrum}
     cells = np.empty(len(tallies), [(name, "f4", part.shape[1:]) for name, part in fields.items()])
     for name, part in fields.items():

@@ -9,13 +9,14 @@ from birdhmm.band import Band
 from birdhmm.model.back_end import BackEnd, fit_back_end
 from birdhmm.model.examples import Example, examples_of, weigh_pieces
 from birdhmm.model.invented import chirp_pieces, duets, mixtures, noise_pieces, strangers
-from birdhmm.model.pieces import NOISE, Piece
+from birdhmm.model.pieces import Piece
 from birdhmm.model.scorer import Scorer
 from birdhmm.model.settings import Settings
 from birdhmm.model.voice_fitting import fit_voices
 
 _NOISES, _STRANGERS, _CHIRPS = 28, 24, 24  # Pieces.
 _DUETS, _DUET_WEIGHT = 100, 0.15
+_MOST_MIXED = 1000  # Pieces.
 _MIXED_WEIGHT = 0.3  # Beside the same species' clean examples.
 
 
@@ -30,8 +31,9 @@ def fit_scorer(
         return scorer
     lessons = [(pieces, 1.0)]
     if noises:
+        some = pieces[:: -(-len(pieces) // _MOST_MIXED)]
         others = strangers(pieces, _STRANGERS, rng) + chirp_pieces(_CHIRPS, settings.analysis, rng)
-        lessons += [(noises, 1.0), (others, 1.0), (mixtures(pieces, noises, rng), _MIXED_WEIGHT)]
+        lessons += [(noises, 1.0), (others, 1.0), (mixtures(some, noises, rng), _MIXED_WEIGHT)]
         lessons += [(duets(pieces, _DUETS, rng), _DUET_WEIGHT)]
     weighed = [
         (examples_of(lesson, weigh_pieces(lesson, scorer, threads)), weight)
@@ -48,10 +50,7 @@ def _fit_back_end(lessons: list[tuple[list[Example], float]], classes: Sequence[
         examples += lesson
         weights += [weight / counts[example.mark.label] for example in lesson]
     targets = [[label in example.labels for label in classes] for example in examples]
-    known = [
-        [label == NOISE or example.mark.only_not in (None, label) for label in classes]
-        for example in examples
-    ]
+    known = [[example.mark.only_not in (None, label) for label in classes] for example in examples]
     return fit_back_end(
         np.array([example.tallies for example in examples]),
         np.array(targets, np.float32),

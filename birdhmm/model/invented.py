@@ -14,6 +14,7 @@ from birdhmm.frontend.spectrum import Analysis, mel_power
 from birdhmm.model.pieces import NOISE, Mark, Piece
 
 _FRAMES = 500
+_ALIKE = 0.8
 _WINDOW_SMEAR = np.array([0.15, 0.7, 0.15])
 Random = np.random.Generator
 
@@ -44,16 +45,17 @@ def strangers(pieces: Sequence[Piece], count: int, rng: Random) -> list[Piece]:
         sound = sound[rng.integers(max(len(sound) - _FRAMES, 0) + 1) :][:_FRAMES]
         bands = sound.shape[1]
         shift = rng.choice([-1, 1]) * rng.integers(bands // 6, bands // 3)
-        found.append(_noise_piece(np.roll(sound, shift, axis=1)))
+        shape = np.sqrt(mark.profile / (mark.profile.sum() + 1e-30))
+        if shape @ np.roll(shape, shift) < _ALIKE:  # A rasp or a drum is the same at any pitch.
+            found.append(_noise_piece(np.roll(sound, shift, axis=1)))
     return found
 
 
 def mixtures(pieces: Sequence[Piece], noises: Sequence[Piece], rng: Random) -> list[Piece]:
     """The pieces that hold a species, each under one of the noises."""
+    sounds = np.array([noise.sound for noise in noises])
     return [
-        replace(
-            piece, sound=_overlaid(piece.sound, noises[int(rng.integers(len(noises)))].sound, rng)
-        )
+        replace(piece, sound=_overlaid(piece.sound, sounds[rng.integers(len(sounds))], rng))
         for piece in pieces
         if piece.label != NOISE
     ]
@@ -84,7 +86,8 @@ def _overlaid(sound: Floats, other: Floats, rng: Random) -> Floats:
 
 def _level(sound: Floats) -> float:
     """The power of the loudest stretches."""
-    return float(np.sort(sound.sum(axis=1))[int(0.98 * len(sound))]) + 1e-30
+    powers = np.sort(sound.sum(axis=1))
+    return float(max(powers[int(0.98 * len(sound))], 1e-4 * powers[-1])) + 1e-30
 
 
 def _noise_piece(sound: Floats) -> Piece:

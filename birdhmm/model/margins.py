@@ -18,17 +18,23 @@ def fit_margins(trials: Iterable[tuple[Piece, Sequence[str], Iterable[Hit]]]) ->
     """
     before, after = [], []
     for piece, species, hits in trials:
-        for hit in hits:
-            marks = [
-                mark
-                for mark in piece.marks
-                if mark.label == species[hit.species]
+        found = list(hits)
+        for mark in piece.marks:
+            over = [
+                hit
+                for hit in found
+                if species[hit.species] == mark.label
                 and max(mark.start, hit.start) < min(mark.stop, hit.stop)
             ]
-            # Where the piece cuts a mark, its true edge is unknown.
-            if marks and (start := min(mark.start for mark in marks)) > 0:
-                before.append(hit.start - start)
-            if marks and (stop := max(mark.stop for mark in marks)) < len(piece.sound):
-                after.append(stop - hit.stop)
+            # An edge tells nothing where the piece cuts the mark, or the hit goes on to another.
+            others = [other for other in piece.marks if other.label == mark.label]
+            if over and mark.start > 0:
+                first = min(hit.start for hit in over)
+                if not any(other.start < mark.start and other.stop > first for other in others):
+                    before.append(first - mark.start)
+            if over and mark.stop < len(piece.sound):
+                last = max(hit.stop for hit in over)
+                if not any(other.stop > mark.stop and other.start < last for other in others):
+                    after.append(mark.stop - last)
     medians = [np.median(frames or [0]) for frames in (before, after)]
     return np.clip(medians, 0, _MAX_MARGIN).astype(np.int64)

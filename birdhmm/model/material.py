@@ -4,14 +4,16 @@ import heapq
 import logging
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import count
 
 from birdhmm.audio import AudioReader
 from birdhmm.corpus import Recording, check_spans
+from birdhmm.corpus.recording import marked_channel
 from birdhmm.errors import AudioError, DataError, SettingsError
+from birdhmm.frontend.spectrum import Analysis
 from birdhmm.model.pieces import NOISE, Piece, class_of, cut_pieces
 from birdhmm.model.settings import MAX_VIEWS, Settings
 from birdhmm.parallel import ordered_map
@@ -57,18 +59,22 @@ class Material:
 
 def read_material(recordings: Sequence[Recording], settings: Settings, *, threads: int) -> Material:
     """Raises DataError if a species is left with no audio."""
-    labels = {class_of(span.label) for recording in recordings for span in recording.spans}
-    labels |= {class_of(recording.label) for recording in recordings if recording.label}
+    marked = Counter(class_of(span.label) for recording in recordings for span in recording.spans)
+    labels = marked.keys() | {class_of(r.label) for r in recordings if r.label}
     if len(labels - {NOISE}) > MAX_VIEWS:
         raise SettingsError(
             f"the data has {len(labels)} labels, over the limit of {MAX_VIEWS} species; "
             "if these are not species, pick another column with --label-column"
         )
     analysis = settings.analysis
+    _check_boxes(recordings, analysis)
     row_bytes = 4 * (analysis.bands if settings.filtering == "spectrum" else analysis.hop)
     most = min(MAX_SPECIES_S / analysis.hop_s, _MAX_BYTES / row_bytes / (len(labels) + 1))
-    sample, usable, seconds, problems = _Sample(most), [], [], []
-    readings = ordered_map(partial(_read, settings=settings, most=most), recordings, threads)
+    new_sample = partial(_Sample, most, marked)
+    sample, usable, seconds, problems = new_sample(), [], [], []
+    readings = ordered_map(
+        partial(_read, settings=settings, new_sample=new_sample), recordings, threads
+    )
     for index, reading in enumerate(track(readings, "Reading", len(recordings))):
         for warning in reading.warnings:
             logger.warning("%s", warning)
@@ -80,8 +86,8 @@ def read_material(recordings: Sequence[Recording], settings: Settings, *, thread
         # Every recording's first piece goes in before any recording's second.
         ranks: Counter[str] = Counter()
         for piece in reading.pieces:
-            ranks[piece.label] += 1
-            sample.add(piece, (ranks[piece.label], _lot(piece)))
+            ranks[sample.quota(piece)] += 1
+            sample.add(piece, (ranks[sample.quota(piece)], _lot(piece)))
     material = Material(tuple(sample.pieces()), tuple(usable), tuple(seconds), tuple(problems))
     if missing := sorted(labels - {NOISE} - material.amounts.keys()):
         for problem in problems:
@@ -93,6 +99,18 @@ def read_material(recordings: Sequence[Recording], settings: Settings, *, thread
     return material
 
 
+def _check_boxes(recordings: Sequence[Recording], analysis: Analysis) -> None:
+    heard: dict[str, bool] = defaultdict(bool)
+    for span in (span for recording in recordings for span in recording.spans):
+        low_hz, high_hz = span.low_hz or 0, span.high_hz or analysis.high_hz
+        heard[class_of(span.label)] |= low_hz < analysis.high_hz and high_hz > analysis.low_hz
+    if unheard := sorted(label for label in heard.keys() - {NOISE} if not heard[label]):
+        raise DataError(
+            f"every box of {', '.join(unheard)} lies outside the {analysis.low_hz:g} to "
+            f"{analysis.high_hz:g} Hz that this preset hears; take the species out"
+        )
+
+
 @dataclass(frozen=True)
 class _Reading:
     pieces: Sequence[Piece] = ()
@@ -101,13 +119,12 @@ class _Reading:
     problem: str = ""
 
 
-def _read(recording: Recording, *, settings: Settings, most: float) -> _Reading:
-    sample, seconds = _Sample(most), Counter[str]()
-    channels = {span.channel for span in (*recording.spans, *recording.counter_examples)}
+def _read(
+    recording: Recording, *, settings: Settings, new_sample: Callable[[], "_Sample"]
+) -> _Reading:
+    sample, seconds = new_sample(), Counter[str]()
     try:
-        reader = AudioReader(recording.path, settings.analysis.rate)
-        if len(channels) == 1 and 1 < (channel := channels.pop() or 0) <= reader.channels:
-            reader = AudioReader(recording.path, settings.analysis.rate, channel)
+        reader = AudioReader(recording.path, settings.analysis.rate, marked_channel(recording))
         for piece in cut_pieces(recording, reader, settings):
             if piece.label == NOISE or piece.sound.any():
                 sample.add(piece, (0, _lot(piece)))
@@ -130,18 +147,25 @@ def _lot(piece: Piece) -> int:
 class _Sample:
     """Keeps the pieces with the lowest keys, up to `most` frames for each label."""
 
-    def __init__(self, most: float) -> None:
+    def __init__(self, most: float, marked: Counter[str]) -> None:
         self._most = most
+        self._marked = marked
         self._heaps: dict[str, list[tuple[int, int, int, Piece]]] = defaultdict(list)
         self._frames: Counter[str] = Counter()
         self._arrivals = count()
 
+    def quota(self, piece: Piece) -> str:
+        """Its rarest label, so that a common bird's calls do not crowd out one heard among them."""
+        labels = [f"not {mark.only_not}" if mark.only_not else mark.label for mark in piece.marks]
+        return min(labels, key=lambda label: (label == NOISE, self._marked[label]))
+
     def add(self, piece: Piece, key: tuple[int, int]) -> None:
-        heap = self._heaps[piece.label]
+        quota = self.quota(piece)
+        heap = self._heaps[quota]
         heapq.heappush(heap, (-key[0], -key[1], next(self._arrivals), piece))
-        self._frames[piece.label] += len(piece.sound)
-        while self._frames[piece.label] > self._most and len(heap) > 1:
-            self._frames[piece.label] -= len(heapq.heappop(heap)[-1].sound)
+        self._frames[quota] += len(piece.sound)
+        while self._frames[quota] > self._most and len(heap) > 1:
+            self._frames[quota] -= len(heapq.heappop(heap)[-1].sound)
 
     def pieces(self) -> list[Piece]:
         """In the order of their arrival."""

@@ -30,7 +30,8 @@ class Mark:
     stop: int
     label: str
     profile: Floats  # (B,): the foreground's energy, inside the mark's box if it has one.
-    timed: bool = False  # Someone marked these very times, rather than the whole recording.
+    # What someone marked, or the unmarked stretch; None where the whole recording has one label.
+    span: Span | None = None
     only_not: str | None = (
         None  # For a counter-example: the one species that it is known not to be.
     )
@@ -59,7 +60,7 @@ class Piece:
 
     def example(self, mark: Mark) -> int:
         """Identifies the example that a mark is part of: a marked span, or a whole recording."""
-        return id(mark if mark.timed else self.recording or self)
+        return hash((id(self.recording or self), id(mark.span)))
 
 
 def batches(pieces: Iterable[Piece]) -> Iterator[list[Piece]]:
@@ -118,10 +119,10 @@ def _marks(
         in_box = (edges_hz[2:] > (span.low_hz or 0)) & (edges_hz[:-2] < (span.high_hz or np.inf))
         profile = power[start:stop].sum(axis=0) * in_box
         label, only_not = (NOISE, span.label) if wrong else (class_of(span.label), None)
-        yield Mark(start, stop, label, profile, timed=True, only_not=only_not)
+        yield Mark(start, stop, label, profile, span, only_not)
     for start, stop in np.flatnonzero(np.diff(unmarked, prepend=False, append=False)).reshape(
         -1, 2
     ):
         cuts = np.linspace(start, stop, max(round((stop - start) / _BACKGROUND), 1) + 1).astype(int)
         for first, last in pairwise(cuts):
-            yield Mark(first, last, NOISE, power[first:last].sum(axis=0), timed=True)
+            yield Mark(first, last, NOISE, power[first:last].sum(axis=0), Span(0, 0, NOISE))

@@ -32,6 +32,8 @@ def train_species(
                 f"nothing stands out from the background in the band of {', '.join(unheard)}; "
                 "check the band, add clearer recordings, or use --preset sounds for steady sounds"
             )
+        if len(scorer.classes) == 1:
+            raise DataError("with this preset one class is not enough; add a folder named noise")
         confidence = calibrate(material.pieces, settings, bands, threads)
     if settings.calibration_folds and not confidence.calibrated:
         logger.warning(

@@ -27,7 +27,7 @@ _VARIANCE_FLOOR = 0.01  # Of each feature's variance.
 def fit_voices(
     pieces: Sequence[Piece], settings: Settings, given: Mapping[str, Sequence[Band]], threads: int
 ) -> tuple[Voice, ...]:
-    """A band in which nothing of its species is heard gets no voice."""
+    """A view that chooses no frame of its species gets no voice."""
     bands = {name: given.get(name) or [band] for name, band in bands_of(pieces, settings).items()}
     bands[NOISE] = [Band(0.0, settings.analysis.rate / 2)]
     plan = [(label, band) for label, listed in bands.items() for band in listed]

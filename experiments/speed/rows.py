@@ -76,8 +76,16 @@ _ROWS = [
     Row("help", f"{_BIRDHMM} --help", target="seconds < 0.2"),
     # Song.
     _train("train-song", "song_train", "--preset syllables", target="seconds < 15"),
-    _use("annotate", "song_test", "--jobs 1", needs="train-song", target="times_real_time >= 300"),
-    _use("annotate-1h", "song_1h", "--jobs 1", needs="train-song", base="annotate", once=True),
+    _use("annotate", "song_test", "--jobs 1", needs="train-song"),
+    _use(
+        "annotate-1h",
+        "song_1h",
+        "--jobs 1",
+        needs="train-song",
+        base="annotate",
+        target="times_real_time >= 300",
+        once=True,
+    ),
     # Other formats, sounds and commands.
     _detect("detect-flac", "flac_1h", floor="floor-flac-1h", once=True),
     _floor("flac_1h", once=True),

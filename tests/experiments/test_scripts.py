@@ -4,7 +4,7 @@ import pytest
 import soundfile
 from click.testing import CliRunner
 
-from experiments import baselines, filter_order, learning_curve
+from experiments import ablation, baselines, filter_order, learning_curve
 from experiments.clips import read_clips
 
 
@@ -54,3 +54,11 @@ def test_the_learning_curve_ends_where_the_data_does(one_fold, run):
     assert list(table.recordings) == [1, 2]
     assert list(table.draws) == [2, 1]
     assert table.accuracy.iloc[-1] == 1
+
+
+def test_ablation_compares_each_step_with_the_default(one_fold, run, monkeypatch):
+    monkeypatch.setattr(ablation, "WITHOUT", {"Nothing": {}, "Back end": {"back_end": False}})
+    table = run(ablation, one_fold)
+    assert list(table.without) == ["Nothing", "Back end"]
+    assert table.accuracy[0] == 1
+    assert list(table.gain) == pytest.approx(list(table.accuracy - 1), abs=1e-3)

@@ -272,3 +272,35 @@ def test_logistic_regression_is_scikit_learns():
     oracle = LogisticRegression(C=0.5, tol=1e-8).fit(inputs, targets)
     fitted = fit_logistic(inputs, targets, stiffness=np.array([2, 2, 2, 0]))
     np.testing.assert_allclose(fitted, [*oracle.coef_[0], *oracle.intercept_], atol=1e-3)
+
+
+def test_a_whistle_that_fills_its_clip_is_heard(tmp_path):
+    def whistle(pitch_hz, random):
+        phase = 2 * np.pi * pitch_hz * random.uniform(0.98, 1.02) * np.arange(RATE // 2) / RATE
+        return 0.3 * np.sin(phase) + 0.003 * random.standard_normal(len(phase))
+
+    random = rng()
+    for name, pitch_hz in {"Low": 1500, "High": 4000}.items():
+        (tmp_path / name).mkdir()
+        for number in range(4):
+            soundfile.write(tmp_path / name / f"{number}.wav", whistle(pitch_hz, random), RATE)
+    model = birdhmm.train(tmp_path, bands="auto")
+    assert [best(model, whistle(hz, random)).species for hz in (1500, 4000)] == ["Low", "High"]
+
+
+def test_a_rare_bird_among_a_common_one_survives_the_sampling(tmp_path, monkeypatch):
+    monkeypatch.setattr("birdhmm.model.material.MAX_SPECIES_S", 10.0)
+    songs = [*((1.0 + 5 * slot, TRILLER) for slot in range(12)), (33.0, COOER)]
+    soundfile.write(tmp_path / "a.wav", scene(songs, 60, rng()), RATE)
+    (tmp_path / "a.txt").write_text("".join(f"{at}\t{at + 1}\t{name}\n" for at, name in songs))
+    model = birdhmm.train(tmp_path, bands="auto")
+    assert best(model, clip(COOER, rng())).species == COOER
+
+
+def test_a_species_below_what_the_preset_hears_is_refused(tmp_path, aviary):
+    soundfile.write(tmp_path / "a.wav", scene([], 5, rng()), RATE)
+    (tmp_path / "a.txt").write_text("1\t2\tBittern\n\\\t100\t180\n")
+    with pytest.raises(DataError, match=r"Bittern.*200 to"):
+        birdhmm.train(tmp_path, bands="auto")
+    with pytest.raises(SettingsError, match="below the 200 Hz"):
+        birdhmm.train(aviary, bands={COOER: (100, 180)})
