@@ -46,7 +46,7 @@ class _Trials:
         weights = weight * np.where(right, min(most_odds / odds, 1), 1)
         clues = np.concatenate(self.clues)
         # Platt's targets: a few trials, however clear, do not make for certainty.
-        rights, wrongs = weights @ right, weights @ (1 - right)
+        rights, wrongs = right.sum(), (1 - right).sum()
         targets = np.where(right, (rights + 1) / (rights + 2), 1 / (wrongs + 2))
         return fit_logistic(clues, targets, weights=weights, prior=prior, stiffness=_STIFFNESS)
 

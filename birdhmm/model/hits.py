@@ -7,8 +7,8 @@ from birdhmm.arrays import Flags, Floats
 from birdhmm.model.clues import Moments
 
 MIN_CONFIDENCE = 0.85
-FAINT = 0.7  # A vocalization that is sure of one moment also takes in neighbours this likely.
-MERGE = 40  # Frames. Hits of one species that are closer than this are one vocalization.
+FAINT = 0.8  # A vocalization that is sure of one moment also takes in neighbours this likely.
+MERGE = 60  # Frames. Hits of one species that are closer than this are one vocalization.
 
 
 @dataclass

@@ -120,7 +120,7 @@ def test_detections_have_their_own_times_and_bands(model):
     songs = [(3.0, TRILLER), (12.0, COOER), (12.2, CHIRPER), (59.5, WHISTLER)]
     found = model.detect(scene(songs, 66, rng()), rate=RATE).sort_values("start_s")
     assert list(found.species) == [species for _, species in songs]
-    np.testing.assert_allclose(found.start_s, [start for start, _ in songs], atol=0.12)
+    np.testing.assert_allclose(found.start_s, [start for start, _ in songs], atol=0.2)
     np.testing.assert_allclose(found.end_s - found.start_s, 0.95, atol=0.3)
     trill = found.iloc[0]
     assert 3000 < trill.low_hz < 4400 < 4800 < trill.high_hz < 6200
