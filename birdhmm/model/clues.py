@@ -13,6 +13,7 @@ from birdhmm.model.scorer import Scorer
 REACH = 20  # Cells on each side that bear on a moment: a song is known by more than one note.
 _NEAR = 3  # Cells on each side that say whether the singer is heard just now.
 _RIVALS = 4  # The species that are considered at each moment.
+_LEAST_SHARE = 0.05  # Of a cell, beside the share of the species that won the most of it.
 _LARGEST_MARGIN = 10.0
 _SCANT = 10.0  # The weight of a few faint frames.
 
@@ -64,11 +65,14 @@ def moment_clues(cells: Cells, own: slice, scorer: Scorer) -> Moments:
     won = scorer.per_species(around[:, 1, :, :WEIGHT].sum(axis=2)) / loudness
     clues = np.dstack([wide[..., :2], near_margins, np.log(loudness), np.sqrt(won)])
     rivals = np.sort(scores, axis=1)[:, -min(_RIVALS, scores.shape[1]), None]
-    rows, species = np.nonzero((weights > 0) & (scores >= rivals))
+    # Context says who is singing nearby. This very cell must also sound like that species.
+    won_here = scorer.per_species(tallies[at, :, :WEIGHT].sum(axis=2)) / (weights + 1e-20)
+    theirs = (weights > 0) & (won_here >= _LEAST_SHARE * won_here.max(axis=1, keepdims=True))
+    rows, species = np.nonzero(theirs & (scores >= rivals))
     # Of the species' voices that heard the cell, the one that won the most of it.
-    theirs = (scorer.voice_classes == species[:, None]) & (tallies[at[rows], :, WEIGHT] > 0)
+    heard = (scorer.voice_classes == species[:, None]) & (tallies[at[rows], :, WEIGHT] > 0)
     at = at[rows]
-    voices = np.where(theirs, tallies[at, :, :WEIGHT].sum(axis=2), -1).argmax(axis=1)
+    voices = np.where(heard, tallies[at, :, :WEIGHT].sum(axis=2), -1).argmax(axis=1)
     edges = cells["edges"][at, voices].astype(np.int64) + CELL * at[:, None]
     gains = filter_gains(tuple(voice.band for voice in scorer.voices), scorer.settings)
     return Moments(at, species, clues[rows, species], edges, cells["spectrum"][at] * gains[voices])

@@ -304,3 +304,9 @@ def test_a_species_below_what_the_preset_hears_is_refused(tmp_path, aviary):
         birdhmm.train(tmp_path, bands="auto")
     with pytest.raises(SettingsError, match="below the 200 Hz"):
         birdhmm.train(aviary, bands={COOER: (100, 180)})
+
+
+def test_a_song_is_not_also_given_to_the_bird_that_sings_next(model):
+    songs = [(1.0 + 2 * turn, species) for turn, species in enumerate([*SPECIES, *SPECIES])]
+    found = model.detect(scene(songs, 18, rng()), rate=RATE)
+    assert list(found.species) == [species for _, species in songs]
