@@ -29,7 +29,10 @@ class Confidence:
     def of_clip(self, clues: Floats) -> Floats:
         """(species, 3) -> (species,). Only one can be the answer, so they add up to at most 1."""
         found = chances(clues @ self.clip[:-1] + self.clip[-1])
-        return found / max(float(found.sum()), 1.0)
+        # Calibration saw only leading candidates, so it is the long tail that has to give way.
+        others = np.arange(len(found)) != found.argmax()
+        found[others] *= min((1 - found.max()) / (found[others].sum() + 1e-30), 1)
+        return found
 
     def of_moments(self, clues: Floats) -> Floats:
         return chances(clues @ self.moment[:-1] + self.moment[-1])

@@ -21,7 +21,7 @@ from birdhmm.model.scorer import Scorer
 from birdhmm.model.settings import Settings
 from birdhmm.model.voice import Voice
 
-ACCEPT_AT = 0.6
+ACCEPT_AT = 0.65
 _CONFIDENCE_PARTS = ("clip", "moment", "margins")
 _MIXTURE_PARTS = ("weights", "means", "variances")
 
