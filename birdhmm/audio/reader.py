@@ -50,8 +50,11 @@ class Reader:
         if channel is not None and not 1 <= channel <= self.channels:
             raise AudioError(f"{name}: no channel {channel}; it has 1 to {self.channels}")
 
-    def blocks(self) -> Iterator[Floats]:
-        """Finite mono float32 at `rate`, to the true end. Each call starts from the beginning."""
+    def blocks(self, *, from_first_sound: bool = False) -> Iterator[Floats]:
+        """Finite mono float32 at `rate`, to the true end. Each call starts from the beginning.
+
+        `from_first_sound` leaves out the digital silence that the recording starts with.
+        """
         source, self._opened = self._opened, None
         if source is None:
             self.warnings.clear()
@@ -60,7 +63,10 @@ class Reader:
         # Joined files may change rate or layout on the way.
         for (rate, channels), run in groupby(source, lambda b: (b.rate, len(b.samples))):
             self._check(rate, channels)
-            yield from filter(len, _resampled(self._mono(run, rate, channels), rate, self.rate))
+            mono = self._mono(run, rate, channels)
+            if from_first_sound:
+                mono, from_first_sound = _without_leading_zeros(mono), False
+            yield from filter(len, _resampled(mono, rate, self.rate))
 
     def _mono(self, run: Iterator[Block], rate: int, channels: int) -> Iterator[Floats]:
         mixer = Mixer(channels)
@@ -142,6 +148,14 @@ def read_excerpt(
         if count >= wanted:
             break
     return np.concatenate(parts)[: round(min(wanted, count))], reader.rate
+
+
+def _without_leading_zeros(blocks: Iterator[Floats]) -> Iterator[Floats]:
+    for block in blocks:
+        if block.any():
+            yield block[(block != 0).argmax() :]
+            break
+    yield from blocks
 
 
 def _resampled(blocks: Iterator[Floats], source_rate: int, rate: int) -> Iterator[Floats]:

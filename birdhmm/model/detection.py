@@ -61,7 +61,7 @@ class SpeciesDetector:
         possible, warnings = possible_species(scorer, reader)
         wanted = possible & np.isin(scorer.species, self._species)
         with single_threaded_blas():
-            cells = weigh_stream(reader, scorer.voices, scorer.settings, threads)
+            cells = weigh_stream(reader.blocks(), scorer.voices, scorer.settings, threads)
             minutes = chunks(cells, size=BATCH // CELL, halo=REACH)
             hits = (hit for minute in minutes for hit in self._hits(minute, wanted))
             gap = max(MERGE, int(self._model.confidence.margins.sum()))

@@ -3,14 +3,13 @@
 Training, recognition and detection all start from these cells, and only add them up differently.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from birdhmm.arrays import Floats, Integers
-from birdhmm.audio.reader import Reader
 from birdhmm.compiled import compiled
 from birdhmm.frontend.chunks import Chunk, chunks
 from birdhmm.frontend.quantiles import WINDOW
@@ -74,7 +73,7 @@ def no_tallies(voices: Sequence[Voice], settings: Settings) -> Floats:
 
 
 def weigh_stream(
-    reader: Reader, voices: Sequence[Voice], settings: Settings, threads: int
+    blocks: Iterable[Floats], voices: Sequence[Voice], settings: Settings, threads: int
 ) -> Iterator[Cells]:
     """All of a recording's cells, a minute at a time, whatever its length."""
     hop = settings.analysis.hop
@@ -83,7 +82,7 @@ def weigh_stream(
         sound = prepare(chunk.samples, settings)
         return weigh([sound], voices, settings, chunk.own_rows(hop))[0][chunk.own_rows(hop * CELL)]
 
-    minutes = chunks(reader.blocks(), size=BATCH * hop, halo=WINDOW * hop)
+    minutes = chunks(blocks, size=BATCH * hop, halo=WINDOW * hop)
     return ordered_map(own_cells, minutes, min(threads, _MOST_THREADS))
 
 

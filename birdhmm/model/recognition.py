@@ -37,7 +37,9 @@ def recognize(model: SpeciesModel, reader: Reader, *, threads: int = 1) -> Recog
         raise AudioError(f"{reader.name}: {warnings[0]}, and the model knows no other species")
     tallies = no_tallies(scorer.voices, scorer.settings)
     with single_threaded_blas():
-        for cells in weigh_stream(reader, scorer.voices, scorer.settings, threads):
+        # Padding would otherwise shift the frames, which can swap two close candidates.
+        blocks = reader.blocks(from_first_sound=True)
+        for cells in weigh_stream(blocks, scorer.voices, scorer.settings, threads):
             tallies += cells["tallies"].sum(axis=0)
         (scores,), (clues,) = clip_clues(tallies[None], scorer)
     heard = scorer.per_species(tallies[None, :, WEIGHT])[0] > 0
