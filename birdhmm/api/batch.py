@@ -22,10 +22,7 @@ def usable_results(
     progress: str | None,
     problems: list[str],
 ) -> Iterator[Result]:
-    """In order. `job` returns a result and its warnings, each of which is logged once.
-
-    An AudioError is logged and added to `problems`, and raised only if no item can be used.
-    """
+    """`usable` for a `job` that takes one item, and returns a result and its warnings."""
 
     def attempt(item: Item) -> tuple[Result, Iterable[str]] | AudioError:
         try:
@@ -33,8 +30,22 @@ def usable_results(
         except AudioError as error:
             return error
 
-    count, failures = len(items), 0
-    attempts = ordered_map(attempt, items, min(threads, count))
+    attempts = ordered_map(attempt, items, min(threads, len(items)))
+    return usable(attempts, len(items), progress=progress, problems=problems)
+
+
+def usable(
+    attempts: Iterable[tuple[Result, Iterable[str]] | AudioError],
+    count: int,
+    *,
+    progress: str | None,
+    problems: list[str],
+) -> Iterator[Result]:
+    """The results in order, with each of their warnings logged once.
+
+    An AudioError is logged and added to `problems`, and raised only if no attempt succeeded.
+    """
+    failures = 0
     warned: set[str] = set()
     for outcome in track(attempts, progress, count) if progress and count > 1 else attempts:
         if isinstance(outcome, AudioError):

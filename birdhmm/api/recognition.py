@@ -2,24 +2,29 @@
 
 import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from birdhmm.api.batch import usable_results
+from birdhmm.api.batch import usable
 from birdhmm.api.sources import Source, is_array, recordings_at, thread_count
 from birdhmm.audio import ArrayReader, AudioReader
 from birdhmm.audio.reader import Reader
-from birdhmm.errors import SettingsError
+from birdhmm.errors import AudioError, SettingsError
 from birdhmm.files import PathLike
-from birdhmm.model.recognition import Recognition, recognize
+from birdhmm.model.recognition import Recognition, recognize_all
 from birdhmm.model.species_model import SpeciesModel
+from birdhmm.parallel import ordered_map
 from birdhmm.report.figures import check_plot_target
 from birdhmm.report.recognition_plot import MOST_PLOTTED, plot_recognitions
 
 if TYPE_CHECKING:
     import pandas as pd
+
+_GROUP_FILES, _GROUP_BYTES = 32, 3_000_000
 
 logger = logging.getLogger(__name__)
 
@@ -74,12 +79,11 @@ class Recognitions:
         self.problems: list[str] = []
 
     def __iter__(self) -> Iterator[list[Match]]:
-        results = usable_results(
-            self._hear,
-            self._inputs,
-            threads=self._threads,
-            progress=self._progress,
-            problems=self.problems,
+        groups = list(_groups(self._inputs))
+        hear = partial(self._hear, threads=max(self._threads // len(groups), 1))
+        attempts = chain.from_iterable(ordered_map(hear, groups, min(self._threads, len(groups))))
+        results = usable(
+            attempts, len(self._inputs), progress=self._progress, problems=self.problems
         )
         if self._plot is not None:
             first = list(islice(results, MOST_PLOTTED))
@@ -94,11 +98,14 @@ class Recognitions:
         table.attrs["problems"] = tuple(self.problems)
         return table
 
-    def _hear(self, input: _Input) -> tuple[_Heard, Iterable[str]]:
-        reader = input.open(self._model.settings.analysis.rate)
-        threads = max(self._threads // len(self._inputs), 1)
-        recognition = recognize(self._model, reader, threads=threads)
-        return _Heard(input, recognition), recognition.warnings
+    def _hear(
+        self, group: list[_Input], *, threads: int
+    ) -> list[tuple[_Heard, Iterable[str]] | AudioError]:
+        outcomes = recognize_all(self._model, [input.open for input in group], threads=threads)
+        return [
+            found if isinstance(found, AudioError) else (_Heard(input, found), found.warnings)
+            for input, found in zip(group, outcomes, strict=True)
+        ]
 
     def _matches(self, heard: _Heard) -> list[Match]:
         return [
@@ -119,3 +126,19 @@ class Recognitions:
         rate = self._model.settings.analysis.rate
         panels = [(h.input.name, h.input.open(rate), h.recognition) for h in first]
         plot_recognitions(path, panels, top=self._top)
+
+
+def _groups(inputs: Iterable[_Input]) -> Iterator[list[_Input]]:
+    """Runs of small files, each one thread's job. A large file is a job of its own."""
+    group: list[_Input] = []
+    total = 0
+    for input in inputs:
+        size = _GROUP_BYTES
+        with suppress(OSError):  # Opening it will name the cause.
+            size = Path(input.name).stat().st_size
+        if group and (total + size > _GROUP_BYTES or len(group) == _GROUP_FILES):
+            yield group
+            group, total = [], 0
+        group.append(input)
+        total += size
+    yield group

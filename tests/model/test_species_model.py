@@ -310,3 +310,11 @@ def test_a_song_is_not_also_given_to_the_bird_that_sings_next(model):
     songs = [(1.0 + 2 * turn, species) for turn, species in enumerate([*SPECIES, *SPECIES])]
     found = model.detect(scene(songs, 18, rng()), rate=RATE)
     assert list(found.species) == [species for _, species in songs]
+
+
+def test_a_clip_gets_the_same_answer_alone_as_among_others(model, aviary):
+    together = model.recognize(aviary, top=1)
+    for row in together[::5].itertuples():
+        alone = model.recognize(row.file, top=1).iloc[0]
+        assert alone.species == row.species
+        assert alone.score == pytest.approx(row.score, abs=2e-4)
