@@ -20,6 +20,7 @@ from birdhmm.api.annotation_files import (
     label_paths,
     save_new,
 )
+from birdhmm.api.batch import usable
 from birdhmm.api.sources import Source, is_array, path_list, recordings_at, thread_count
 from birdhmm.arrays import Floats
 from birdhmm.audio import ArrayReader, AudioReader, read_excerpt
@@ -27,7 +28,6 @@ from birdhmm.errors import AudioError, OutputError, SettingsError
 from birdhmm.files import PathLike, check_writable
 from birdhmm.model.syllables import SyllableModel
 from birdhmm.parallel import ordered_map
-from birdhmm.progress import track
 from birdhmm.report.figures import check_plot_target
 from birdhmm.report.song_plot import MOST_ROWS, ROW_S, SongRow, plot_song, row_starts_s
 
@@ -91,7 +91,7 @@ class Annotations:
         if plot is not None:
             check_plot_target(plot)
         self._model, self._plot, self._threads = model, plot, thread_count(jobs)
-        self._progress = progress and len(self.files) > 1
+        self._progress = "Annotating" if progress else None
         self.problems: list[str] = []
 
     def __iter__(self) -> Iterator[Annotation]:
@@ -101,24 +101,9 @@ class Annotations:
         return results if self._plot is None else self._drawn(results, self._plot)
 
     def _results(self) -> Iterator[Annotation]:
-        count, failures = len(self.files), 0
-        results = ordered_map(self._hear, self.files, min(self._threads, count))
-        warned: set[str] = set()
-        for result in track(results, "Annotating", count) if self._progress else results:
-            if isinstance(result, AudioError):
-                if count == 1:
-                    raise result
-                failures += 1
-                self._report(str(result))
-                continue
-            found, warnings = result
-            for warning in warnings:
-                if warning not in warned:
-                    warned.add(warning)
-                    logger.warning("%s", warning)
-            yield found
-        if failures == count:
-            raise AudioError(f"none of the {count:,} recordings could be used")
+        count = len(self.files)
+        attempts = ordered_map(self._hear, self.files, min(self._threads, count))
+        return usable(attempts, count, progress=self._progress, problems=self.problems)
 
     def _hear(self, file: str) -> tuple[Annotation, list[str]] | AudioError:
         model, band = self._model, self._model.band

@@ -1,37 +1,15 @@
-"""One job on each of many recordings, where a bad one costs only itself."""
+"""The results of many recordings, where a bad one costs only itself."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
 from birdhmm.errors import AudioError
-from birdhmm.parallel import ordered_map
 from birdhmm.progress import track
 
-Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 logger = logging.getLogger(__name__)
-
-
-def usable_results(
-    job: Callable[[Item], tuple[Result, Iterable[str]]],
-    items: Sequence[Item],
-    *,
-    threads: int,
-    progress: str | None,
-    problems: list[str],
-) -> Iterator[Result]:
-    """`usable` for a `job` that takes one item, and returns a result and its warnings."""
-
-    def attempt(item: Item) -> tuple[Result, Iterable[str]] | AudioError:
-        try:
-            return job(item)
-        except AudioError as error:
-            return error
-
-    attempts = ordered_map(attempt, items, min(threads, len(items)))
-    return usable(attempts, len(items), progress=progress, problems=problems)
 
 
 def usable(

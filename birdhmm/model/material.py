@@ -40,7 +40,6 @@ class Material:
 
     @property
     def amounts(self) -> dict[str, Amount]:
-        """Every label that was asked for has one, even if nothing of it could be used."""
         found: dict[str, list[float]] = defaultdict(list)
         for seconds in self.seconds:
             for label, total in seconds.items():
@@ -86,8 +85,9 @@ def read_material(recordings: Sequence[Recording], settings: Settings, *, thread
         # Every recording's first piece goes in before any recording's second.
         ranks: Counter[str] = Counter()
         for piece in reading.pieces:
-            ranks[sample.quota(piece)] += 1
-            sample.add(piece, (ranks[sample.quota(piece)], _lot(piece)))
+            quota = sample.quota(piece)
+            ranks[quota] += 1
+            sample.add(piece, (ranks[quota], _lot(piece)))
     material = Material(tuple(sample.pieces()), tuple(usable), tuple(seconds), tuple(problems))
     if missing := sorted(labels - {NOISE} - material.amounts.keys()):
         for problem in problems:
