@@ -1,10 +1,15 @@
-"""How loops are compiled: cached on disk, and without the GIL so that threads use every core."""
+"""How loops are compiled: cached on disk, and without the GIL so that threads use every core.
+
+numba notices changes only to a function's own file, so all else must reach it as an argument.
+"""
 
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
@@ -12,9 +17,18 @@ Function = TypeVar("Function", bound=Callable[..., object])
 _FAST_MATH = {"reassoc", "contract", "arcp", "nsz"}
 
 
+class _QuickCache(FunctionCache):  # type: ignore[misc]
+    """numba's own would first import its whole compiler and scipy: a third of a short run."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        rtsys.initialize(target_context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)
+
+
 def compiled(function: Function) -> Function:
     jit = numba.njit(nogil=True, fastmath=_FAST_MATH, error_model="numpy")(function)
     # numba caches beside the source, else in the user's cache; with neither, each run compiles.
     with suppress(RuntimeError):
-        jit.enable_caching()
+        jit._cache = _QuickCache(function)
     return cast(Function, jit)

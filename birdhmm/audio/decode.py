@@ -16,6 +16,7 @@ from birdhmm.audio.container import open_container
 from birdhmm.errors import AudioError
 
 BLOCK_SAMPLES = 1 << 16
+_BURST_BYTES, _BURST_PACKETS = 1 << 16, 128
 _RUN_UP_S = 0.5  # Lossy decoders need the audio before a seek's target to settle.
 _PADDING_S = 0.25  # What a lossy encoder may count in its stated length, beyond the audio.
 _LONGEST_GAP_S = 60.0  # A larger jump in time is a broken time stamp.
@@ -89,16 +90,23 @@ class _Decoder:
                 yield frame
 
     def _decoded_packets(self) -> Iterator[list[av.AudioFrame] | None]:
+        """In bursts: threads would queue for the GIL if Python did more between small packets."""
+        burst: list[list[av.AudioFrame] | None] = []
+        decode, size = self._stream.codec_context.decode, 0
         try:
             for packet in self._container.demux(self._stream):
                 try:
-                    yield self._stream.decode(packet)
+                    burst.append(decode(packet))
                 except av.FFmpegError:
-                    yield None
+                    burst.append(None)
+                if (size := size + packet.size) >= _BURST_BYTES or len(burst) == _BURST_PACKETS:
+                    yield from burst
+                    burst, size = [], 0
         except OSError:
             raise  # A failing disk is not the end of the recording.
         except (av.FFmpegError, IndexError):
             self._warn("it is damaged; using the audio before the damage")
+        yield from burst
 
     def _check_length(self, found_s: float) -> None:
         form = self._container.format.name

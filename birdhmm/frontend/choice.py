@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from birdhmm.arrays import Floats
+from birdhmm.arrays import Flags, Floats, Integers
 from birdhmm.compiled import compiled
 from birdhmm.frontend.background import Foreground
-from birdhmm.frontend.quantiles import STRIDE, window_quantiles
+from birdhmm.frontend.quantiles import window_quantiles
 from birdhmm.frontend.settings import FrontEnd
 
 _GATE = 10.0  # Times the floor, in some band that the filter passes. Steady noise stays below it.
@@ -14,30 +14,50 @@ _PEAK_REACH = 3  # Strides on each side.
 
 def envelopes(sound: Foreground, gains: Floats) -> Floats:
     """Loudness through each filter (V, B): (T, V). Summing amplitudes favours broad sounds."""
-    return np.sqrt(sound.power) @ np.sqrt(gains.T)
+    return np.sqrt(sound.power) @ np.sqrt(gains.T, order="C")
 
 
-def chosen_loudness(
-    sound: Foreground, loudness: Floats, gains: Floats, front_end: FrontEnd
-) -> Floats:
-    """At every step, the loudness (T, V) where the view scores the frame, else 0: (steps, V)."""
-    peaks = np.maximum.reduceat(loudness, np.arange(0, len(loudness), STRIDE))
-    nearby = np.arange(len(peaks))[:, None] + np.arange(-_PEAK_REACH, _PEAK_REACH + 1)
-    least = peaks.take(nearby, axis=0, mode="clip").max(axis=1) * 10 ** (-front_end.range_db / 20)
+def choose(sound: Foreground, loudness: Floats, gains: Floats, front_end: FrontEnd) -> Flags:
+    """At every step, whether each view scores the frame: (T / step, V)."""
+    timeline, step = sound.timeline, front_end.step
+    starts, stops = timeline.stride_starts, timeline.stride_stops
+    peaks = np.zeros((len(starts), len(gains)), np.float32)
+    _find_peaks(loudness, starts, stops, peaks)
+    nearby = timeline.strides_near(range(-_PEAK_REACH, _PEAK_REACH + 1))
+    least = peaks[nearby].max(axis=1) * 10 ** (-front_end.range_db / 20)
     if front_end.loud_share < 1:
-        quantiles = window_quantiles(loudness, sound.audible, 1 - front_end.loud_share)
-        least = np.maximum(least, quantiles.mean(axis=2))
-    steps = slice(None, None, front_end.step)
-    chosen = loudness[steps] * sound.audible[steps, None]
+        quantiles = window_quantiles(loudness, sound.audible, timeline, 1 - front_end.loud_share)
+        least = np.maximum(least, quantiles.mean(axis=1))
+    chosen = np.zeros((len(loudness) // step, len(gains)), np.bool_)
+    _mark_loud(loudness, sound.audible, starts, stops, least, step, chosen)
     if sound.salience is not None:
-        chosen *= sound.salience[steps] @ gains.T > _GATE**2
-    _silence_below(chosen, np.ascontiguousarray(least, np.float32), front_end.step)
+        chosen &= sound.salience[::step] @ np.ascontiguousarray(gains.T) > _GATE**2
     return chosen
 
 
 @compiled
-def _silence_below(loudness: Floats, least: Floats, step: int) -> None:
-    for i in range(len(loudness)):
-        row = least[i * step // STRIDE]
-        for view in range(len(row)):
-            loudness[i, view] *= loudness[i, view] >= row[view]
+def _find_peaks(loudness: Floats, starts: Integers, stops: Integers, peaks: Floats) -> None:
+    for stride in range(len(starts)):
+        peak = peaks[stride]
+        for t in range(starts[stride], stops[stride]):
+            frame = loudness[t]
+            for view in range(len(peak)):
+                peak[view] = max(peak[view], frame[view])
+
+
+@compiled
+def _mark_loud(
+    loudness: Floats,
+    audible: Flags,
+    starts: Integers,
+    stops: Integers,
+    least: Floats,
+    step: int,
+    chosen: Flags,
+) -> None:
+    for stride in range(len(starts)):
+        limit = least[stride]
+        for t in range(starts[stride], stops[stride], step):
+            frame, marks = loudness[t], chosen[t // step]
+            for view in range(len(limit) if audible[t] else 0):
+                marks[view] = (frame[view] >= limit[view]) & (frame[view] > 0)

@@ -33,6 +33,12 @@ def band_gains(band: Band, order: int, analysis: Analysis) -> Floats:
     return np.maximum(analysis.filters @ gain, 1e-20).astype(np.float32)
 
 
+@lru_cache(maxsize=64)
+def filter_gains(bands: tuple[Band, ...], order: int, analysis: Analysis) -> Floats:
+    """(V, B)"""
+    return np.array([band_gains(band, order, analysis) for band in bands])
+
+
 def filtered(samples: Floats, band: Band, order: int, rate: int) -> Floats:
     """The samples after the IIR filter itself, run in second-order sections."""
     from scipy.signal import sosfilt

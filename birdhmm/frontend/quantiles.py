@@ -1,30 +1,56 @@
 """Quantiles of the seconds around each frame: local, so a clip and a long file are heard alike."""
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
-from birdhmm.arrays import Flags, Floats
+from birdhmm.arrays import Flags, Floats, Integers
+from birdhmm.compiled import compiled
+from birdhmm.frontend.timeline import STRIDE, Timeline
 
-STRIDE = 100  # Frames from one window to the next, and for which one result holds.
 WINDOW = 4 * STRIDE
 _THINNING = 4  # Frames overlap, so a few of them say as much as all.
 
 
-def window_quantiles(values: Floats, audible: Flags, quantile: float) -> Floats:
+def window_quantiles(values: Floats, audible: Flags, timeline: Timeline, quantile: float) -> Floats:
     """For each stride, the quantile of the audible frames in every window that covers it.
 
-    (T, N) -> (strides, N, windows). Windows never hang over an end; one with no audible frame
-    gives 0.
+    (T, N) -> (strides, windows, N). A window starts at each stride, or earlier where it would
+    hang over the sound's end. One with no audible frame gives 0.
     """
-    thin = np.where(audible[::_THINNING, None], values[::_THINNING], np.inf).T
-    length, stride = min(WINDOW // _THINNING, thin.shape[1]), STRIDE // _THINNING
-    strides = np.arange(-(-len(values) // STRIDE))
-    last = thin.shape[1] - length
-    starts = np.minimum(np.arange(0, last + stride, stride), last)
-    windows = sliding_window_view(np.ascontiguousarray(thin), length, axis=1)[:, starts]
+    room = np.maximum(-(-timeline.lengths // _THINNING) * _THINNING - WINDOW, 0)
+    starts = np.minimum(timeline.stride_starts, (timeline.starts + room)[timeline.owners])
+    distinct = np.ones(len(starts), np.bool_)
+    distinct[1:] = starts[1:] != starts[:-1]
+    starts = starts[distinct]
+    stops = np.minimum(starts + WINDOW, timeline.stops[timeline.owners[distinct]])
+    longest = -(-min(WINDOW, timeline.lengths.max()) // _THINNING)
+    windows = np.empty((len(starts), values.shape[1], longest), np.float32)
+    counts = np.zeros(len(starts), np.int64)
+    _gather(values, audible, starts, stops, windows, counts)
     windows.sort(axis=2)
-    counts = np.count_nonzero(windows[0] < np.inf, axis=1)
-    found = windows[:, np.arange(len(starts)), (quantile * (counts - 1)).astype(int)]
-    found[:, counts == 0] = 0
-    covering = np.clip(strides[:, None] - np.arange(WINDOW // STRIDE), 0, len(starts) - 1)
-    return found[:, covering].transpose(1, 0, 2)
+    found = windows[np.arange(len(starts)), :, (quantile * (counts - 1)).astype(np.int64)]
+    found[counts == 0] = 0
+    covering = timeline.strides_near(range(1 - WINDOW // STRIDE, 1))
+    quantiles: Floats = found[distinct.cumsum()[covering] - 1]
+    return quantiles
+
+
+@compiled
+def _gather(
+    values: Floats,
+    audible: Flags,
+    starts: Integers,
+    stops: Integers,
+    windows: Floats,
+    counts: Integers,
+) -> None:
+    """Fill each window with its audible frames, and then with infinity."""
+    for i in range(len(starts)):
+        window, count = windows[i], 0
+        for t in range(starts[i], stops[i], _THINNING):
+            if audible[t]:
+                frame = values[t]
+                for n in range(len(frame)):
+                    window[n, count] = frame[n]
+                count += 1
+        window[:, count:] = np.inf
+        counts[i] = count

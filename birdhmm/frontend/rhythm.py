@@ -15,14 +15,14 @@ RHYTHM_FEATURES = _SHAPES + _RATE_CEPSTRA
 
 
 def rhythm_features(envelope: Floats, at: Integers) -> Floats:
-    """(len(at), D). The envelope (T,) must reach REACH frames past `at` on both sides."""
+    """(D, len(at)). The envelope (T,) must reach REACH frames past `at` on both sides."""
     windows = np.empty((len(at), 2 * REACH), np.float32)
     _unit_windows(envelope, at, windows)
     parts = _analysis() @ windows.T
     shapes, cosines, sines = parts[:_SHAPES], parts[_SHAPES:-_RATES], parts[-_RATES:]
     shapes /= np.sqrt(np.einsum("kt,kt->t", shapes, shapes)) + 1e-12
     strengths = np.sqrt(np.sqrt(cosines * cosines + sines * sines))
-    return np.vstack([shapes, _smoothing() @ strengths]).T
+    return np.vstack([shapes, _smoothing() @ strengths])
 
 
 @cache

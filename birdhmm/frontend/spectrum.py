@@ -10,7 +10,7 @@ from birdhmm.arrays import Floats, Integers
 from birdhmm.compiled import compiled
 from birdhmm.errors import SettingsError
 
-_PIECE_SAMPLES = 1 << 16  # Transformed at a time, so that they stay in the processor's cache.
+_PIECE_SAMPLES = 1 << 18  # Transformed at a time, so that they stay in the processor's cache.
 
 
 @dataclass(frozen=True)
@@ -74,22 +74,23 @@ class Analysis:
 
     @cached_property
     def _taper(self) -> Floats:
-        return np.hanning(self.window + 1)[:-1].astype(np.float32)
+        """Times its length, by which the transform divides."""
+        return (self.window * np.hanning(self.window + 1)[:-1]).astype(np.float32)
 
 
 def mel_power(samples: Floats, analysis: Analysis) -> Floats:
     """(T, B), float32, with T = ceil(samples / hop). Frame t is centred on (t + 1/2) * hop."""
-    from scipy.fft import rfft
-
     window, hop = analysis.window, analysis.hop
     power = np.empty((-(-len(samples) // hop), analysis.bands), np.float32)
     samples = np.require(samples, np.float32, ["C", "W"])
-    frames = np.empty((_PIECE_SAMPLES // window, window), np.float32)
+    frames = np.empty((min(_PIECE_SAMPLES // window, len(power) + 1), window), np.float32)
     for first in range(0, len(power), len(frames)):
         piece = power[first : first + len(frames)]
         tapered = frames[: len(piece)]
         _cut_frames(samples, first * hop - (window - hop) // 2, hop, analysis._taper, tapered)
-        _pool_bins(rfft(tapered).view(np.float32), analysis.filters, analysis._bin_ranges, piece)
+        # Only with a norm does numpy stay in float32, which is six times faster.
+        spectra = np.fft.rfft(tapered, norm="forward").view(np.float32)
+        _pool_bins(spectra, analysis.filters, analysis._bin_ranges, piece)
     return power
 
 

@@ -3,13 +3,11 @@
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
-from birdhmm.arrays import Floats, Integers
+from birdhmm.arrays import Flags, Floats, Integers
 from birdhmm.errors import BirdhmmError
 from birdhmm.hmm.mixtures import Mixtures
 from birdhmm.hmm.probabilities import checked_probabilities
-from birdhmm.hmm.recursions import Lengths, forward, viterbi
+from birdhmm.hmm.recursions import Lengths, first_frames, forward, viterbi
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,14 +27,11 @@ class GmmHmm:
 
     def frame_scores(self, frames: Floats, lengths: Lengths) -> Floats:
         """log p(frame | earlier frames of its sequence) (T,). They sum to the log likelihood."""
-        log_emissions = self.mixtures.log_likelihoods(frames)
-        if self.mixtures.states == 1:
-            return log_emissions[:, 0].astype(np.float64)
-        return forward(log_emissions, lengths, self.start, self.transitions)[0]
+        return forward(*self._trellis(frames, lengths)).scores
 
     def viterbi(self, frames: Floats, lengths: Lengths) -> Integers:
         """The state of each frame (T,) on its sequence's likeliest path."""
-        return viterbi(self.mixtures.log_likelihoods(frames), lengths, self.start, self.transitions)
+        return viterbi(*self._trellis(frames, lengths))
 
     def to_hmmlearn(self) -> Any:
         """The same model as a `hmmlearn.hmm.GMMHMM`."""
@@ -54,3 +49,7 @@ class GmmHmm:
         model.means_ = self.mixtures.means.copy()
         model.covars_ = self.mixtures.variances.copy()
         return model
+
+    def _trellis(self, frames: Floats, lengths: Lengths) -> tuple[Floats, Flags, Floats, Floats]:
+        firsts = first_frames(lengths, len(frames))
+        return self.mixtures.log_likelihoods(frames), firsts, self.start, self.transitions

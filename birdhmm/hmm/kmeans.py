@@ -3,48 +3,74 @@
 import numpy as np
 
 from birdhmm.arrays import Floats, Integers
+from birdhmm.compiled import compiled
 
 _PASSES = 4
 
 
 def cluster(frames: Floats, weights: Floats, count: int, rng: np.random.Generator) -> Integers:
     """Each frame's cluster (T,). With too few distinct frames, some clusters stay empty."""
-    if count == 1 or not weights.any():
-        return np.zeros(len(frames), np.int64)
-    centres = _spread_centres(frames, weights, count, rng)
+    clusters = np.zeros(len(frames), np.int64)
+    if count > 1 and weights.any():
+        centres = np.empty((count, frames.shape[1]), np.float32)
+        _cluster(np.ascontiguousarray(frames.T), weights, rng.random(count), centres, clusters)
+    return clusters
+
+
+@compiled
+def _cluster(
+    features: Floats, weights: Floats, draws: Floats, centres: Floats, clusters: Integers
+) -> None:
+    """`features` is (D, T)."""
+    distances = np.empty(len(weights), np.float32)
+    # k-means++: draw each centre in proportion to its squared distance from those before.
+    distances[:] = 1
+    for index in range(len(centres)):
+        drawn = _draw(weights, distances, draws[index])
+        for d in range(len(features)):
+            centres[index, d] = features[d, drawn]
+        _attract(features, centres, index, distances, clusters)
     for _ in range(_PASSES):
-        members = memberships(_nearest(frames, centres), weights, count)
-        sizes = members.sum(axis=1, keepdims=True)
-        np.divide(members @ frames, sizes, out=centres, where=sizes > 0)
-    return _nearest(frames, centres)
+        _recentre(features, weights, clusters, centres)
+        for index in range(len(centres)):
+            _attract(features, centres, index, distances, clusters)
 
 
-def memberships(clusters: Integers, weights: Floats, count: int) -> Floats:
-    """Each frame's weight in the row of its cluster: (count, T), float32."""
-    members = np.zeros((count, len(clusters)), np.float32)
-    members[clusters, np.arange(len(clusters))] = weights
-    return members
+@compiled
+def _draw(weights: Floats, distances: Floats, draw: float) -> int:
+    left = 0.0
+    for t in range(len(weights)):
+        left += draw * weights[t] * distances[t]
+    for t in range(len(weights)):
+        left -= weights[t] * distances[t]
+        if left <= 0:
+            break
+    return t
 
 
-def _nearest(frames: Floats, centres: Floats) -> Integers:
-    closeness = frames @ centres.T
-    closeness -= 0.5 * (centres**2).sum(axis=1)
-    nearest: Integers = closeness.argmax(axis=1)
-    return nearest
+@compiled
+def _attract(
+    features: Floats, centres: Floats, index: int, distances: Floats, clusters: Integers
+) -> None:
+    """Give a centre the frames that are nearer to it than to those before it."""
+    own = np.zeros(len(distances), np.float32)
+    for d in range(len(features)):
+        centre, row = centres[index, d], features[d]
+        for t in range(len(row)):
+            own[t] += (row[t] - centre) * (row[t] - centre)
+    for t in range(len(own)):
+        if index == 0 or own[t] < distances[t]:
+            distances[t], clusters[t] = own[t], index
 
 
-def _spread_centres(
-    frames: Floats, weights: Floats, count: int, rng: np.random.Generator
-) -> Floats:
-    """k-means++: draw each centre in proportion to its squared distance from those before."""
-    norms = np.einsum("td,td->t", frames, frames)
-    distances = np.full(len(frames), np.inf, np.float32)
-    chances, chosen = weights, []
-    for draw in rng.random(count):
-        cumulative = np.cumsum(chances, dtype=np.float64)
-        index = np.searchsorted(cumulative, draw * cumulative[-1])
-        chosen.append(index)
-        to_centre = norms + norms[index] - 2 * (frames @ frames[index])
-        distances = np.clip(to_centre, 0, distances)
-        chances = weights * distances
-    return frames[chosen]
+@compiled
+def _recentre(features: Floats, weights: Floats, clusters: Integers, centres: Floats) -> None:
+    sums, sizes = np.zeros(centres.shape, np.float64), np.zeros(len(centres), np.float64)
+    for t in range(len(weights)):
+        total = sums[clusters[t]]
+        sizes[clusters[t]] += weights[t]
+        for d in range(len(features)):
+            total[d] += weights[t] * features[d, t]
+    for index in range(len(centres)):
+        for d in range(len(features) if sizes[index] > 0 else 0):
+            centres[index, d] = sums[index, d] / sizes[index]

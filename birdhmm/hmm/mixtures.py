@@ -5,6 +5,7 @@ matrix product, and so is gathering the statistics that re-estimate the Gaussian
 """
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,6 +19,20 @@ _PIECE = 400
 # Frames' worth of the pooled data that every Gaussian gets, so that one with none stays defined.
 _PRIOR_FRAMES = 1e-6
 _LARGEST_COEFFICIENT = 1e30
+_NEGLIGIBLE = 1e-12  # Of a frame. Less would lead to slow denormal numbers.
+
+
+class Explanation(NamedTuple):
+    log_likelihoods: Floats  # (T, S)
+    densities: Floats  # (S, M, T), each over the greatest of its state.
+    totals: Floats  # (S, T), of those densities.
+
+    def shares(self, occupancy: Floats) -> Floats:
+        """Each state's part of each frame (T, S), divided among its Gaussians: (T, S * M)."""
+        states, mixtures, count = self.densities.shape
+        shares = np.empty((count, states * mixtures), np.float32)
+        _share_out(occupancy, self.densities, self.totals, shares)
+        return shares
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,20 +74,16 @@ class Mixtures:
         result = np.empty((len(frames), self.states), np.float32)
         for first in range(0, len(frames), _PIECE):
             piece = slice(first, first + _PIECE)
-            result[piece] = self.explain(powers_of(frames[piece]))[0]
+            result[piece] = self.explain(powers_of(frames[piece])).log_likelihoods
         return result
 
-    def explain(self, powers: Floats, scale: float = 1.0) -> tuple[Floats, Floats]:
-        """Log likelihoods (T, S), and each Gaussian's density over its state's best (S, M, T).
-
-        Each weighted density is first raised to the power `scale`.
-        """
-        densities = (scale * self._coefficients) @ powers.T
-        densities = densities.reshape(*self.weights.shape, len(powers))
-        peaks, totals = np.empty((2, self.states, len(powers)), np.float32)
-        _exponentiate(densities, peaks, totals)
-        peaks += np.log(totals, out=totals)
-        return peaks.T, densities
+    def explain(self, powers: Floats, scale: float = 1.0) -> Explanation:
+        """Each weighted density is first raised to the power `scale`."""
+        densities = (self._coefficients @ powers).reshape(*self.weights.shape, -1)
+        peaks, totals = np.empty((2, self.states, powers.shape[1]), np.float32)
+        _exponentiate(densities, scale, peaks, totals)
+        peaks += np.log(totals)
+        return Explanation(peaks.T, densities, totals)
 
     def shrunk(self, variance: Floats, amount: float) -> "Mixtures":
         """Variances moved `amount` (0 to 1) of the way, in the log, to a shared one (D,)."""
@@ -80,36 +91,35 @@ class Mixtures:
 
 
 def powers_of(frames: Floats) -> Floats:
-    """x, x² and 1 side by side: (T, D) -> (T, 2D + 1), float32."""
-    powers = np.empty((len(frames), 2 * frames.shape[1] + 1), np.float32)
-    _fill_powers(np.require(frames, np.float32, ["C", "W"]), powers)
+    """x, x² and 1, with a column for each frame: (T, D) -> (2D + 1, T), float32."""
+    powers = np.empty((2 * frames.shape[1] + 1, len(frames)), np.float32)
+    _fill_powers(np.require(frames.T, np.float32, ["C", "W"]), powers)
     return powers
 
 
-def estimate_mixtures(powers: Floats, shares: Floats, variance_floor: float | Floats) -> Mixtures:
-    """The likeliest mixtures, given how much of each frame each Gaussian takes (S, M, T)."""
-    sums = (shares.reshape(-1, len(powers)) @ powers).astype(np.float64)
+def estimate_mixtures(
+    powers: Floats, shares: Floats, states: int, variance_floor: float | Floats
+) -> Mixtures:
+    """The likeliest mixtures, given how much of each frame each Gaussian takes (T, S * M)."""
+    sums = (powers @ shares).T.astype(np.float64, order="C")
     pooled = sums.sum(axis=0)
-    sums = (sums + _PRIOR_FRAMES * pooled / pooled[-1]).reshape(*shares.shape[:2], -1)
+    sums = (sums + _PRIOR_FRAMES * pooled / pooled[-1]).reshape(states, -1, len(powers))
     means, squares = np.split(sums[..., :-1] / sums[..., -1:], 2, axis=2)
     variances = np.maximum(squares - means**2, variance_floor)
     return Mixtures(estimate_probabilities(sums[..., -1]), means, variances)
 
 
 @compiled
-def _fill_powers(frames: Floats, powers: Floats) -> None:
-    count, dimensions = frames.shape
-    for t in range(count):
-        squares = powers[t, dimensions:]
-        for d in range(dimensions):
-            powers[t, d] = frames[t, d]
-        for d in range(dimensions):
-            squares[d] = frames[t, d] * frames[t, d]
-        squares[dimensions] = 1
+def _fill_powers(features: Floats, powers: Floats) -> None:
+    for d in range(len(features)):
+        row, copy, squares = features[d], powers[d], powers[len(features) + d]
+        for t in range(len(row)):
+            copy[t], squares[t] = row[t], row[t] * row[t]
+    powers[-1] = 1
 
 
 @compiled
-def _exponentiate(densities: Floats, peaks: Floats, totals: Floats) -> None:
+def _exponentiate(densities: Floats, scale: float, peaks: Floats, totals: Floats) -> None:
     """Turn log densities (S, M, T) into exp(log density - peak), with peaks and totals over M."""
     states, mixtures, count = densities.shape
     f = np.float32
@@ -124,9 +134,21 @@ def _exponentiate(densities: Floats, peaks: Floats, totals: Floats) -> None:
             for t in range(count):
                 # exp(x) = exp(x / 32) ** 32, by a series: within 3e-6, and unlike a call to exp it
                 # vectorizes. Stopping at exp(-32) keeps slow denormal numbers out.
-                x = max((densities[s, m, t] - peaks[s, t]) * f(1 / 32), f(-1))
+                x = max((densities[s, m, t] - peaks[s, t]) * f(scale / 32), f(-1))
                 y = f(1) + x * (f(1) + x * (f(1 / 2) + x * (f(1 / 6) + x * f(1 / 24))))
                 for _ in range(5):
                     y *= y
                 densities[s, m, t] = y
                 totals[s, t] += y
+        for t in range(count):
+            peaks[s, t] *= f(scale)
+
+
+@compiled
+def _share_out(occupancy: Floats, densities: Floats, totals: Floats, shares: Floats) -> None:
+    states, mixtures, count = densities.shape
+    for t in range(count):
+        for s in range(states):
+            factor = np.float32(occupancy[t, s] * (occupancy[t, s] > _NEGLIGIBLE)) / totals[s, t]
+            for m in range(mixtures):
+                shares[t, np.uint64(s * mixtures + m)] = factor * densities[s, m, t]

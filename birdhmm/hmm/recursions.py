@@ -1,10 +1,11 @@
 """Forward, backward and Viterbi, over many sequences at once.
 
-They see frames only as log emissions (T, S). State scores are kept as logs, so a state that falls
-far behind is not lost: in a left-to-right model, nothing could bring it back.
+They see frames only as log emissions (T, S), and sequences as flags (T,) on their first frames.
+A state that falls far behind is not lost: in a left-to-right model, nothing could bring it back.
 """
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,8 +15,8 @@ from birdhmm.hmm.probabilities import log_probabilities
 
 Lengths = Sequence[int] | Integers
 
-_NEAR_UNDERFLOW = 1e-200
-_LOG_UNDERFLOW = -600.0
+_NEAR_UNDERFLOW = 1e-80
+_LOG_UNDERFLOW = -500.0
 _NEGLIGIBLE = 1e-12
 
 
@@ -29,44 +30,42 @@ def first_frames(lengths: Lengths, count: int) -> Flags:
     return firsts[:count]
 
 
-def forward(
-    log_emissions: Floats, lengths: Lengths, start: Floats, transitions: Floats
-) -> tuple[Floats, Floats]:
-    """log p(frame | earlier frames) (T,), and log p(state | frames so far) (T, S)."""
-    filtered = np.array(log_emissions, np.float64, order="C")
-    scores = np.empty(len(filtered))
-    arriving = np.array(transitions.T, np.float64, order="C")
-    firsts = first_frames(lengths, len(filtered))
-    _forward(
-        filtered, firsts, log_probabilities(start), arriving, log_probabilities(arriving), scores
-    )
-    return scores, filtered
+class Forward(NamedTuple):
+    scores: Floats  # (T,): log p(frame | earlier frames)
+    states: Floats  # (T, S): p(state | frames so far)
+    # p(state, frame | earlier frames) is factors * exp(logs), which cannot underflow.
+    factors: Floats
+    logs: Floats
+
+
+def forward(log_emissions: Floats, firsts: Flags, start: Floats, transitions: Floats) -> Forward:
+    found = Forward(np.empty(len(firsts)), *np.empty((3, *log_emissions.shape)))
+    _forward(np.ascontiguousarray(log_emissions.T), firsts, start, transitions, *found)
+    return found
 
 
 def forward_backward(
-    log_emissions: Floats, lengths: Lengths, start: Floats, transitions: Floats, weights: Floats
+    log_emissions: Floats, firsts: Flags, start: Floats, transitions: Floats, weights: Floats
 ) -> tuple[Floats, Floats]:
     """Expected occupancy (T, S) and transition counts (S, S), under weights per frame (T,)."""
-    scores, filtered = forward(log_emissions, lengths, start, transitions)
-    predicted = filtered - log_emissions + scores[:, None]
-    occupancy, counts = np.zeros(filtered.shape), np.zeros(transitions.shape)
-    lasts = np.roll(first_frames(lengths, len(filtered)), -1)
-    occupancy[lasts] = np.exp(filtered[lasts]) * weights[lasts, None]
-    predicted = np.ascontiguousarray(predicted)
-    _backward(filtered, predicted, lasts, log_probabilities(transitions), occupancy, counts)
-    occupancy[occupancy < _NEGLIGIBLE] = 0
+    found = forward(log_emissions, firsts, start, transitions)
+    joint = np.log(found.factors) + found.logs
+    filtered, predicted = (
+        joint - found.scores[:, None],
+        np.subtract(joint, log_emissions, order="C"),
+    )
+    occupancy, counts = found.states * weights[:, None], np.zeros(transitions.shape)
+    _backward(filtered, predicted, firsts, log_probabilities(transitions), occupancy, counts)
     return occupancy, counts
 
 
-def viterbi(
-    log_emissions: Floats, lengths: Lengths, start: Floats, transitions: Floats
-) -> Integers:
+def viterbi(log_emissions: Floats, firsts: Flags, start: Floats, transitions: Floats) -> Integers:
     """The likeliest state of each frame (T,). Transitions of probability 0 cost no time."""
     targets, sources = np.nonzero(transitions.T)
     path = np.empty(len(log_emissions), np.int64)
     _viterbi(
         np.require(log_emissions, np.float32, ["C", "W"]),
-        first_frames(lengths, len(path)),
+        firsts,
         log_probabilities(start),
         np.searchsorted(targets, np.arange(len(start) + 1)).astype(np.uint32),
         sources.astype(np.uint32),
@@ -79,50 +78,47 @@ def viterbi(
 
 @compiled
 def _forward(
-    logs: Floats,
+    log_emissions: Floats,
     firsts: Flags,
-    log_start: Floats,
-    arriving: Floats,
-    log_arriving: Floats,
+    start: Floats,
+    transitions: Floats,
     scores: Floats,
+    states: Floats,
+    factors: Floats,
+    logs: Floats,
 ) -> None:
-    """Turn `logs` from log emissions into log p(state | frames so far), and fill `scores`."""
-    count, states = logs.shape
-    previous = np.empty(states)
-    for t in range(count):
+    """`log_emissions` is (S, T). Logarithms are slow, so only a tiny factor moves into `logs`."""
+    for t in range(len(scores)):
         peak = -np.inf
-        for j in range(states):
-            if firsts[t]:
-                predicted = log_start[j]
-            else:
-                total = 0.0
-                for i in range(states):
-                    total += previous[i] * arriving[j, i]
-                if total > _NEAR_UNDERFLOW:
-                    predicted = np.log(total)
-                else:
-                    predicted = -np.inf
-                    for i in range(states):
-                        if arriving[j, i] > 0:
-                            predicted = np.logaddexp(predicted, logs[t - 1, i] + log_arriving[j, i])
-            logs[t, j] += predicted
-            peak = max(peak, logs[t, j])
+        for j in range(len(start)):
+            factor, log = start[j], np.float64(log_emissions[j, t])
+            if not firsts[t]:
+                factor = 0.0
+                for i in range(len(start)):
+                    factor += states[t - 1, i] * transitions[i, j]
+            if factor < _NEAR_UNDERFLOW:
+                arriving = np.log(factor) if firsts[t] else -np.inf
+                for i in range(0 if firsts[t] else len(start)):
+                    if transitions[i, j] > 0:
+                        arc = np.log(factors[t - 1, i] * transitions[i, j]) + logs[t - 1, i]
+                        arriving = np.logaddexp(arriving, arc - scores[t - 1])
+                factor, log = 1.0, log + arriving
+            factors[t, j], logs[t, j], peak = factor, log, max(peak, log)
         total = 0.0
-        for j in range(states):
+        for j in range(len(start)):
             behind = logs[t, j] - peak
-            previous[j] = np.exp(behind) if behind > _LOG_UNDERFLOW else 0.0
-            total += previous[j]
+            states[t, j] = factors[t, j] * np.exp(behind) if behind > _LOG_UNDERFLOW else 0.0
+            total += states[t, j]
         scores[t] = peak + np.log(total)
-        for j in range(states):
-            logs[t, j] -= scores[t]
-            previous[j] /= total
+        for j in range(len(start)):
+            states[t, j] /= total
 
 
 @compiled
 def _backward(
     filtered: Floats,
     predicted: Floats,
-    lasts: Flags,
+    firsts: Flags,
     log_transitions: Floats,
     occupancy: Floats,
     counts: Floats,
@@ -130,8 +126,9 @@ def _backward(
     """Hand each state's occupancy back to the states that led to it, from each last frame."""
     count, states = filtered.shape
     for t in range(count - 2, -1, -1):
-        if lasts[t]:
+        if firsts[t + 1]:
             continue
+        occupancy[t] = 0
         for j in range(states):
             if occupancy[t + 1, j] < _NEGLIGIBLE:
                 continue

@@ -8,7 +8,7 @@ import numpy as np
 from birdhmm.arrays import Flags, Floats, Integers
 from birdhmm.errors import DataError
 from birdhmm.hmm.gmm_hmm import GmmHmm
-from birdhmm.hmm.kmeans import cluster, memberships
+from birdhmm.hmm.kmeans import cluster
 from birdhmm.hmm.mixtures import estimate_mixtures, powers_of
 from birdhmm.hmm.probabilities import estimate_probabilities
 from birdhmm.hmm.recursions import Lengths, first_frames, forward_backward, viterbi
@@ -37,7 +37,7 @@ def fit_hmm(
     `iterations` lowers the objective, `frame_weights @ model.frame_scores(frames, lengths)`.
     A left-to-right model starts in its first state, and each state stays or steps to the next.
     """
-    frames = np.ascontiguousarray(frames, np.float32)
+    frames = np.asarray(frames, np.float32)
     weights = np.ones(len(frames)) if frame_weights is None else frame_weights.astype(np.float64)
     if not (weights.sum() > 0 and np.isfinite(frames).all()):
         raise DataError("training needs at least one frame, and only finite values")
@@ -52,16 +52,16 @@ def fit_hmm(
         may_start = np.arange(states) == 0
         may_step = np.eye(states, dtype=np.bool_) | np.eye(states, k=1, dtype=np.bool_)
         path = _equal_segments(lengths, states)
-    trainer = _Trainer(
-        powers_of(frames), lengths, firsts, weights, may_start, may_step, variance_floor
-    )
+    trainer = _Trainer(powers_of(frames), firsts, weights, may_start, may_step, variance_floor)
 
     gaussians = np.zeros(len(frames), np.int64)
     for _ in range(_ALIGNMENT_PASSES if states > 1 else 0):
         path = trainer.align(trainer.from_alignment(path, gaussians, 1))
     for state in range(states):
         inside = path == state
-        gaussians[inside] = cluster(frames[inside], weights[inside], mixtures, rng)
+        gaussians[inside] = cluster(
+            frames.T.compress(inside, axis=1).T, weights[inside], mixtures, rng
+        )
     model = trainer.from_alignment(path, gaussians, mixtures)
     for _ in range(iterations):
         model = trainer.baum_welch(model)
@@ -80,8 +80,7 @@ def _equal_segments(lengths: Lengths, states: int) -> Integers:
 class _Trainer:
     """The data and the limits that every step of one fit shares."""
 
-    powers: Floats  # (T, 2D + 1)
-    lengths: Lengths
+    powers: Floats  # (2D + 1, T)
     firsts: Flags  # (T,)
     weights: Floats  # (T,)
     may_start: Flags  # (S,)
@@ -89,29 +88,30 @@ class _Trainer:
     variance_floor: float | Floats
 
     def align(self, model: GmmHmm) -> Integers:
-        log_emissions, _ = model.mixtures.explain(self.powers)
-        return viterbi(log_emissions, self.lengths, model.start, model.transitions)
+        log_emissions = model.mixtures.explain(self.powers).log_likelihoods
+        return viterbi(log_emissions, self.firsts, model.start, model.transitions)
 
     def from_alignment(self, path: Integers, gaussians: Integers, mixtures: int) -> GmmHmm:
         """The model in which each frame belongs wholly to one Gaussian of one state."""
         states = len(self.may_start)
-        shares = memberships(path * mixtures + gaussians, self.weights, states * mixtures)
-        steps = np.zeros(states * states)
+        shares = np.zeros((len(path), states * mixtures), np.float32)
+        shares[np.arange(len(path)), path * mixtures + gaussians] = self.weights
+        starts, steps = np.zeros(states), np.zeros(states * states)
+        np.add.at(starts, path, self.weights * self.firsts)
         np.add.at(steps, path[:-1] * states + path[1:], (self.weights * ~self.firsts)[1:])
-        return self._estimate(shares.reshape(states, mixtures, -1), steps.reshape(states, states))
+        return self._estimate(starts, steps.reshape(states, states), shares)
 
     def baum_welch(self, model: GmmHmm) -> GmmHmm:
-        log_emissions, shares = model.mixtures.explain(self.powers)
+        explained = model.mixtures.explain(self.powers)
         occupancy, steps = forward_backward(
-            log_emissions, self.lengths, model.start, model.transitions, self.weights
+            explained.log_likelihoods, self.firsts, model.start, model.transitions, self.weights
         )
-        shares *= (occupancy.T / shares.sum(axis=1)).astype(np.float32, order="C")[:, None]
-        return self._estimate(shares, steps)
+        starts = occupancy[self.firsts].sum(axis=0)
+        return self._estimate(starts, steps, explained.shares(occupancy))
 
-    def _estimate(self, shares: Floats, steps: Floats) -> GmmHmm:
-        starts = shares[:, :, self.firsts].sum(axis=(1, 2), dtype=np.float64)
+    def _estimate(self, starts: Floats, steps: Floats, shares: Floats) -> GmmHmm:
         return GmmHmm(
             estimate_probabilities(starts, self.may_start),
             estimate_probabilities(steps, self.may_step),
-            estimate_mixtures(self.powers, shares, self.variance_floor),
+            estimate_mixtures(self.powers, shares, len(starts), self.variance_floor),
         )

@@ -6,7 +6,8 @@ import numpy as np
 
 from birdhmm.arrays import Floats, Integers
 from birdhmm.frontend.cepstra import convolve_frames
-from birdhmm.frontend.views import CELL, filter_gains
+from birdhmm.frontend.prefilter import filter_gains
+from birdhmm.frontend.timeline import CELL
 from birdhmm.model.evidence import WEIGHT, Cells
 from birdhmm.model.scorer import Scorer
 
@@ -74,5 +75,6 @@ def moment_clues(cells: Cells, own: slice, scorer: Scorer) -> Moments:
     at = at[rows]
     voices = np.where(heard, tallies[at, :, :WEIGHT].sum(axis=2), -1).argmax(axis=1)
     edges = cells["edges"][at, voices].astype(np.int64) + CELL * at[:, None]
-    gains = filter_gains(tuple(voice.band for voice in scorer.voices), scorer.settings)
+    bands, settings = tuple(voice.band for voice in scorer.voices), scorer.settings
+    gains = filter_gains(bands, settings.order, settings.analysis)
     return Moments(at, species, clues[rows, species], edges, cells["spectrum"][at] * gains[voices])

@@ -14,7 +14,8 @@ from birdhmm.detections import RecordingDetections
 from birdhmm.errors import SettingsError
 from birdhmm.frontend.bands import energy_limits
 from birdhmm.frontend.chunks import Chunk, chunks
-from birdhmm.frontend.views import BATCH, CELL
+from birdhmm.frontend.timeline import CELL
+from birdhmm.frontend.views import BATCH
 from birdhmm.labels import Span
 from birdhmm.model.archive import digest
 from birdhmm.model.bandwidth import possible_species

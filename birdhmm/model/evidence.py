@@ -13,7 +13,8 @@ from birdhmm.arrays import Floats, Integers
 from birdhmm.compiled import compiled
 from birdhmm.frontend.chunks import Chunk, chunks
 from birdhmm.frontend.quantiles import WINDOW
-from birdhmm.frontend.views import BATCH, CELL, prepare, runs, timeline, views
+from birdhmm.frontend.timeline import CELL, Timeline
+from birdhmm.frontend.views import BATCH, prepare, views
 from birdhmm.model.settings import Settings
 from birdhmm.model.voice import Voice
 from birdhmm.parallel import ordered_map
@@ -37,34 +38,28 @@ def weigh(
     frames: slice = slice(None),
 ) -> list[Cells]:
     """The cells of each prepared sound. Of a single sound, only some `frames` may be wanted."""
-    starts = timeline(sounds)
+    timeline = Timeline(sounds)
     shape = no_tallies(voices, settings).shape
-    tallies = np.zeros((starts[-1] // CELL, *shape), np.float32)
+    tallies = np.zeros((timeline.frames // CELL, *shape), np.float32)
     edges = np.zeros((len(tallies), len(voices), 2), np.float32)
-    claims, heard = np.full(starts[-1], _OUTSIDERS), []
-    first, last, _ = frames.indices(starts[-1] - starts[0])
-    for index, view in enumerate(views(sounds, [voice.band for voice in voices], settings)):
-        wanted = slice(*np.searchsorted(view.at, (starts[0] + first, starts[0] + last)))
-        at, weights = view.at[wanted], view.weights[wanted]
-        if len(at):
+    claims, heard = np.full(timeline.frames, _OUTSIDERS), []
+    for index, view in enumerate(views(sounds, [v.band for v in voices], settings, frames)):
+        if len(view.at):
             scores, shares = voices[index].explain(
-                view.features(at), runs(at), settings.emission_scale
+                view.features, view.firsts, settings.emission_scale
             )
-            ratios = np.exp(np.clip(scores, -_LARGEST_LOG_RATIO, _LARGEST_LOG_RATIO))
-            claims[at] += ratios
-            heard.append((index, at, weights, scores, shares, ratios))
-    # A frame that another view explains better counts for less: most sounds have one source.
-    for index, at, weights, scores, shares, ratios in heard:
-        won = (weights * ratios / claims[at]).astype(np.float32)
-        _tally(index, at, weights, scores, shares, won, tallies, edges)
-    spectrum = view.power.reshape(len(tallies), CELL, -1).sum(axis=1)
-    fields = {"tallies": tallies, "edges": edges, "spectrum": spectrum}
+            ratios = _claim(view.at, scores, claims)
+            heard.append((index, view.at, view.weights, scores, shares, ratios))
+    for evidence in heard:
+        _tally(*evidence, claims, CELL, tallies, edges)
+    spectrum = np.ones(CELL, np.float32) @ view.sound.power.reshape(len(tallies), CELL, -1)
+    fields: dict[str, Floats] = {"tallies": tallies, "edges": edges, "spectrum": spectrum}
     cells = np.empty(len(tallies), [(name, "f4", part.shape[1:]) for name, part in fields.items()])
     for name, part in fields.items():
         cells[name] = part
     return [
-        cells[start // CELL :][: -(-len(sound) // CELL)]
-        for start, sound in zip(starts, sounds, strict=False)
+        cells[start // CELL : -(-stop // CELL)]
+        for start, stop in zip(timeline.starts, timeline.stops, strict=True)
     ]
 
 
@@ -87,22 +82,36 @@ def weigh_stream(
 
 
 @compiled
+def _claim(at: Integers, scores: Floats, claims: Floats) -> Floats:
+    """A view's likelihood ratios, which are also added to each frame's `claims`."""
+    ratios = np.empty(len(at), np.float64)
+    for i in range(len(at)):
+        ratios[i] = np.exp(min(max(scores[i], -_LARGEST_LOG_RATIO), _LARGEST_LOG_RATIO))
+        claims[at[i]] += ratios[i]
+    return ratios
+
+
+@compiled
 def _tally(
     view: int,
     at: Integers,
     weights: Floats,
     scores: Floats,
     shares: Floats,
-    won: Floats,
+    ratios: Floats,
+    claims: Floats,
+    cell_frames: int,
     tallies: Floats,
     edges: Floats,
 ) -> None:
     for i in range(len(at)):
-        cell, offset = divmod(at[i], CELL)
-        tally, edge = tallies[cell, view], edges[cell, view]
-        if won[i] > 1e-12:
-            for gaussian in range(len(shares)):
-                tally[gaussian] += won[i] * shares[gaussian, i]
+        cell, offset = divmod(np.uint32(at[i]), np.uint32(cell_frames))
+        tally, edge, share = tallies[cell, view], edges[cell, view], shares[i]
+        # A frame that another view explains better counts for less: most sounds have one source.
+        won = np.float32(weights[i] * ratios[i] / claims[at[i]])
+        if won > 1e-12:
+            for gaussian in range(len(share)):
+                tally[gaussian] += won * share[gaussian]
         tally[WEIGHT] += weights[i]
         tally[LIKELIHOOD] += weights[i] * scores[i]
         if edge[1] == 0:

@@ -11,7 +11,8 @@ from birdhmm.audio.reader import Reader
 from birdhmm.corpus import Recording
 from birdhmm.frontend.background import foreground
 from birdhmm.frontend.chunks import chunks
-from birdhmm.frontend.views import BATCH, CELL, prepare, spectrum_of
+from birdhmm.frontend.timeline import CELL, GAP
+from birdhmm.frontend.views import BATCH, prepare, spectrum_of
 from birdhmm.labels import Span
 from birdhmm.model.settings import Settings
 from birdhmm.names import is_noise
@@ -108,7 +109,7 @@ def _marks(
     marked: list[tuple[int, int, Span, bool]],
     settings: Settings,
 ) -> Iterator[Mark]:
-    power = foreground(spectrum_of(sound, settings), settings).power
+    power = foreground([spectrum_of(sound, settings)], settings).power[GAP : GAP + len(sound)]
     if recording.label:
         yield Mark(0, len(sound), class_of(recording.label), power.sum(axis=0))
         return

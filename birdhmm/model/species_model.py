@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from birdhmm.band import Band
 from birdhmm.errors import ModelError, SettingsError
+from birdhmm.frontend.features import feature_count
 from birdhmm.frontend.spectrum import Analysis
-from birdhmm.frontend.views import feature_count
 from birdhmm.hmm import GmmHmm, Mixtures
 from birdhmm.model.archive import Contents
 from birdhmm.model.back_end import BackEnd

@@ -9,7 +9,7 @@ from birdhmm.arrays import Floats, Integers
 from birdhmm.band import Band
 from birdhmm.frontend.prefilter import band_gains
 from birdhmm.frontend.quantiles import WINDOW
-from birdhmm.frontend.views import runs, timeline, views
+from birdhmm.frontend.views import views
 from birdhmm.hmm import GmmHmm, Mixtures, fit_hmm
 from birdhmm.model.bands import bands_of
 from birdhmm.model.pieces import NOISE, Mark, Piece, batches
@@ -71,7 +71,7 @@ def _sample_everything(
 
     def sample(batch: list[Piece]) -> list[Floats]:
         heard = views([piece.sound for piece in batch], bands, settings)
-        return [view.features(view.at[::every]) for view in heard]
+        return [view.features[::every].copy("F") for view in heard]
 
     return list(map(list, zip(*ordered_map(sample, batches(excerpts), threads), strict=True)))
 
@@ -84,16 +84,19 @@ def _own_frames(
     pieces: Sequence[Piece], marks: set[int], band: Band, settings: Settings
 ) -> Iterator[_Part]:
     for batch in batches([piece for piece in pieces if not marks.isdisjoint(map(id, piece.marks))]):
-        sounds = [piece.sound for piece in batch]
-        (view,) = views(sounds, [band], settings)
-        for start, piece in zip(timeline(sounds), batch, strict=False):
+        (view,) = views([piece.sound for piece in batch], [band], settings)
+        for start, piece in zip(view.sound.timeline.starts, batch, strict=True):
             for mark in piece.marks:
-                inside = slice(*np.searchsorted(view.at, (start + mark.start, start + mark.stop)))
-                if id(mark) in marks and len(at := view.at[inside]):
-                    lengths = runs(at)
-                    totals = np.add.reduceat(view.weights[inside], np.cumsum(lengths) - lengths)
-                    weights = np.repeat(totals / lengths, lengths)
-                    yield piece.example(mark), view.features(at), weights, lengths
+                first, stop = view.at.searchsorted((start + mark.start, start + mark.stop))
+                if id(mark) in marks and stop > first:
+                    inside = slice(first, stop)
+                    bounds = np.flatnonzero(
+                        np.concatenate([[True], view.firsts[inside][1:], [True]])
+                    )
+                    lengths = bounds[1:] - bounds[:-1]
+                    totals = np.add.reduceat(view.weights[inside], bounds[:-1])
+                    weights = (totals / lengths).repeat(lengths)
+                    yield piece.example(mark), view.features[inside], weights, lengths
 
 
 def _fit_voice(

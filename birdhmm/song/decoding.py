@@ -43,6 +43,7 @@ def _best_path(model: SongModel, blocks: Iterable[Floats]) -> Iterator[Integers]
     start = model.start
     for chunk in chunks(blocks, size=_SETTLED_FRAMES, halo=_LOOKAHEAD_FRAMES):
         window = chunk.samples[chunk.own.start :]
-        path = viterbi(model.log_emissions(window), [len(window)], start, model.transitions)
+        firsts = np.arange(len(window)) == 0
+        path = viterbi(model.log_emissions(window), firsts, start, model.transitions)
         yield path[:_SETTLED_FRAMES]
         start = model.transitions[path[:_SETTLED_FRAMES][-1]]
