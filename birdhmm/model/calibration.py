@@ -77,7 +77,7 @@ def calibrate(
     clips, moments, examples = _Trials(), _MomentTrials(), 0
     rng = np.random.default_rng([settings.seed, 1])
     for training, held_out in track(list(_splits(pieces, settings)), "Calibrating"):
-        scorer = fit_scorer(training, settings, bands, threads)
+        scorer = fit_scorer(training, settings, bands, threads, rough=True)
         if not scorer.species:
             continue
         # A species with one outing is a stranger to this scorer, but not to the final one.

@@ -17,24 +17,36 @@ from birdhmm.model.voice_fitting import fit_voices
 _NOISES, _STRANGERS, _CHIRPS = 28, 24, 24  # Pieces.
 _DUETS, _DUET_WEIGHT = 100, 0.15
 _MOST_MIXED = 1000  # Pieces.
+_ROUGHNESS = 3
 _MIXED_WEIGHT = 0.3  # Beside the same species' clean examples.
 
 
 def fit_scorer(
-    pieces: Sequence[Piece], settings: Settings, bands: Mapping[str, Sequence[Band]], threads: int
+    pieces: Sequence[Piece],
+    settings: Settings,
+    bands: Mapping[str, Sequence[Band]],
+    threads: int,
+    *,
+    rough: bool = False,
 ) -> Scorer:
-    """A species in which no view hears anything is left out."""
+    """A species in which no view hears anything is left out.
+
+    A `rough` scorer, which is good enough to calibrate with, takes half the time: it learns only
+    from frames that are scored, and from fewer invented sounds.
+    """
     rng = np.random.default_rng(settings.seed)
     noises = noise_pieces(_NOISES, settings.analysis, rng) if settings.invented_noise else []
-    scorer = Scorer(settings, fit_voices([*pieces, *noises], settings, bands, threads), None)
+    step = settings.step if rough else 1
+    scorer = Scorer(settings, fit_voices([*pieces, *noises], settings, bands, step, threads), None)
     if not (settings.back_end and scorer.species):
         return scorer
     lessons = [(pieces, 1.0)]
     if noises:
-        some = pieces[:: -(-len(pieces) // _MOST_MIXED)]
+        fewer = _ROUGHNESS if rough else 1
+        some = pieces[:: fewer * -(-len(pieces) // _MOST_MIXED)]
         others = strangers(pieces, _STRANGERS, rng) + chirp_pieces(_CHIRPS, settings.analysis, rng)
         lessons += [(noises, 1.0), (others, 1.0), (mixtures(some, noises, rng), _MIXED_WEIGHT)]
-        lessons += [(duets(pieces, _DUETS, rng), _DUET_WEIGHT)]
+        lessons += [(duets(pieces, _DUETS // fewer, rng), _DUET_WEIGHT)]
     weighed = [
         (examples_of(lesson, weigh_pieces(lesson, scorer, threads)), weight)
         for lesson, weight in lessons

@@ -25,9 +25,13 @@ _VARIANCE_FLOOR = 0.01  # Of each feature's variance.
 
 
 def fit_voices(
-    pieces: Sequence[Piece], settings: Settings, given: Mapping[str, Sequence[Band]], threads: int
+    pieces: Sequence[Piece],
+    settings: Settings,
+    given: Mapping[str, Sequence[Band]],
+    step: int,
+    threads: int,
 ) -> tuple[Voice, ...]:
-    """A view that chooses no frame of its species gets no voice."""
+    """They learn from a frame at each `step`. A view that chooses no frame of its species gets no voice."""
     bands = {name: given.get(name) or [band] for name, band in bands_of(pieces, settings).items()}
     bands[NOISE] = [Band(0.0, settings.analysis.rate / 2)]
     plan = [(label, band) for label, listed in bands.items() for band in listed]
@@ -39,8 +43,8 @@ def fit_voices(
         marks = [mark for piece in pieces for mark in piece.marks if mark.label == label]
         fitting = [mark for mark in marks if _suits(mark, band, bands[label], settings)]
         wanted = {id(mark) for mark in fitting or marks if not mark.only_not}
-        parts = list(_own_frames(pieces, wanted, band, replace(settings, step=1)))
-        return _fit_voice(label, band, parts, samples[index], settings) if parts else None
+        parts = list(_own_frames(pieces, wanted, band, replace(settings, step=step)))
+        return _fit_voice(label, band, parts, samples[index], settings, step) if parts else None
 
     voices = track(ordered_map(fit, range(len(plan)), threads), "Fitting", len(plan))
     return tuple(filter(None, voices))
@@ -100,7 +104,7 @@ def _own_frames(
 
 
 def _fit_voice(
-    label: str, band: Band, parts: list[_Part], sample: list[Floats], settings: Settings
+    label: str, band: Band, parts: list[_Part], sample: list[Floats], settings: Settings, step: int
 ) -> Voice:
     sources, features, weights, lengths = zip(*parts, strict=True)
     own, frame_weights = np.concatenate(features), np.concatenate(weights)
@@ -130,8 +134,8 @@ def _fit_voice(
             shrunk.weights, shrunk.means * spread + centre, shrunk.variances * spread**2
         )
 
-    # It learnt from every frame, but will be shown only one each step.
-    transitions = np.linalg.matrix_power(hmm.transitions, settings.step)
+    # It may be shown fewer frames than it learnt from.
+    transitions = np.linalg.matrix_power(hmm.transitions, settings.step // step)
     hmm = GmmHmm(hmm.start, transitions, finished(hmm.mixtures))
     return Voice(label, band, hmm, background and finished(background))
 
