@@ -121,7 +121,8 @@ class _Decoder:
             )
 
     def _seconds(self, ticks: int | None) -> float:
-        return float((ticks or 0) * (self._stream.time_base or 0))
+        tick = self._stream.time_base
+        return ticks * tick.numerator / tick.denominator if ticks and tick else 0.0
 
     def _warn(self, cause: str) -> None:
         if (warning := f"{self._path}: {cause}") not in self._warnings:

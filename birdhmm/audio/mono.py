@@ -20,8 +20,7 @@ def as_floats(samples: NDArray[Any]) -> tuple[Floats, bool]:
             samples = np.where(np.abs(samples) < np.float64(_LOUDEST), samples, 0)
         return samples.astype(np.float32, copy=False), not intact
     full_scale = 2.0 ** (8 * min(samples.itemsize, 4) - 1)
-    floats = samples.astype(np.float32)
-    floats *= 1 / full_scale
+    floats = np.multiply(samples, 1 / full_scale, dtype=np.float32)
     if samples.dtype.kind == "u":
         floats -= 1
     return floats, False

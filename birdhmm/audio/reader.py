@@ -152,8 +152,8 @@ def read_excerpt(
 
 def _without_leading_zeros(blocks: Iterator[Floats]) -> Iterator[Floats]:
     for block in blocks:
-        if block.any():
-            yield block[(block != 0).argmax() :]
+        if block[first := (block != 0).argmax()]:
+            yield block[first:]
             break
     yield from blocks
 

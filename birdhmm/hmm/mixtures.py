@@ -45,21 +45,18 @@ class Mixtures:
     _coefficients: Floats = field(init=False, repr=False)  # (S * M, 2D + 1)
 
     def __post_init__(self) -> None:
-        means = np.array(self.means, np.float64)
-        variances = np.array(self.variances, np.float64)
+        means = np.array(self.means, np.float64, order="C")
+        variances = np.array(self.variances, np.float64, order="C")
         if means.ndim != 3 or means.size == 0 or variances.shape != means.shape:
             raise ModelError(f"means {means.shape} and variances {variances.shape} do not fit")
         weights = checked_probabilities(self.weights, means.shape[:2], "mixture weights")
-        with np.errstate(all="ignore"):
-            spread = (np.log(2 * np.pi * variances) + means**2 / variances).sum(axis=2)
-            constant = np.log(weights) - 0.5 * spread
-            coefficients = np.dstack([means / variances, -0.5 / variances, constant])
-        if not (abs(coefficients) < _LARGEST_COEFFICIENT).all():
+        coefficients = np.empty((weights.size, 2 * means.shape[2] + 1), np.float32)
+        if not _fill_coefficients(weights, means, variances, coefficients):
             raise ModelError("means must be finite, and variances and weights finite and positive")
         object.__setattr__(self, "weights", weights)
         object.__setattr__(self, "means", means)
         object.__setattr__(self, "variances", variances)
-        object.__setattr__(self, "_coefficients", np.vstack(list(coefficients), dtype=np.float32))
+        object.__setattr__(self, "_coefficients", coefficients)
 
     @property
     def states(self) -> int:
@@ -101,12 +98,54 @@ def estimate_mixtures(
     powers: Floats, shares: Floats, states: int, variance_floor: float | Floats
 ) -> Mixtures:
     """The likeliest mixtures, given how much of each frame each Gaussian takes (T, S * M)."""
-    sums = (powers @ shares).T.astype(np.float64, order="C")
-    pooled = sums.sum(axis=0)
-    sums = (sums + _PRIOR_FRAMES * pooled / pooled[-1]).reshape(states, -1, len(powers))
-    means, squares = np.split(sums[..., :-1] / sums[..., -1:], 2, axis=2)
-    variances = np.maximum(squares - means**2, variance_floor)
-    return Mixtures(estimate_probabilities(sums[..., -1]), means, variances)
+    sums = (powers @ shares).reshape(len(powers), states, -1)
+    counts = np.empty(sums.shape[1:])
+    means, variances = np.empty((2, *counts.shape, len(powers) // 2))
+    _fill_moments(
+        sums, np.full(len(powers) // 2, variance_floor, np.float64), counts, means, variances
+    )
+    return Mixtures(estimate_probabilities(counts), means, variances)
+
+
+@compiled
+def _fill_coefficients(
+    weights: Floats, means: Floats, variances: Floats, coefficients: Floats
+) -> bool:
+    """Says whether all are finite, with room to spare in float32."""
+    states, mixtures, dimensions = means.shape
+    usable = True
+    for s in range(states):
+        for m in range(mixtures):
+            row, constant = coefficients[s * mixtures + m], np.log(weights[s, m])
+            for d in range(dimensions):
+                mean, variance = means[s, m, d], variances[s, m, d]
+                row[d], row[dimensions + d] = mean / variance, -0.5 / variance
+                constant -= 0.5 * (np.log(2 * np.pi * variance) + mean * mean / variance)
+            row[-1] = constant
+            for i in range(len(row)):
+                usable &= -_LARGEST_COEFFICIENT < row[i] < _LARGEST_COEFFICIENT
+    return usable
+
+
+@compiled
+def _fill_moments(
+    sums: Floats, floors: Floats, counts: Floats, means: Floats, variances: Floats
+) -> None:
+    """From each Gaussian's sums of powers (2D + 1, S, M)."""
+    states, mixtures, dimensions = means.shape
+    prior = np.zeros(len(sums), np.float64)
+    for i in range(len(sums)):
+        for s in range(states):
+            for m in range(mixtures):
+                prior[i] += sums[i, s, m]
+    scale = _PRIOR_FRAMES / prior[-1]
+    for s in range(states):
+        for m in range(mixtures):
+            count = counts[s, m] = sums[-1, s, m] + _PRIOR_FRAMES
+            for d in range(dimensions):
+                mean = means[s, m, d] = (sums[d, s, m] + scale * prior[d]) / count
+                square = (sums[dimensions + d, s, m] + scale * prior[dimensions + d]) / count
+                variances[s, m, d] = max(square - mean * mean, floors[d])
 
 
 @compiled

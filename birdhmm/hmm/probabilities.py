@@ -13,7 +13,7 @@ def checked_probabilities(values: Floats, shape: tuple[int, ...], name: str) -> 
     values = np.array(values, np.float64, order="C")
     if values.shape != shape:
         raise ModelError(f"the {name} have shape {values.shape}, not {shape}")
-    if not (((values >= 0) & (values <= 1)).all() and (abs(values.sum(axis=-1) - 1) < 1e-4).all()):
+    if not (values.min() >= 0 and abs(values.sum(axis=-1) - 1).max() < 1e-4):
         raise ModelError(f"the {name} are not probabilities that sum to 1")
     return values
 

@@ -59,7 +59,7 @@ class SpeciesDetector:
 
     def find(self, reader: Reader, threads: int) -> RecordingDetections:
         scorer = self._model.scorer
-        possible, warnings = possible_species(scorer, reader)
+        possible, warnings = possible_species(scorer, reader.source_rate)
         wanted = possible & np.isin(scorer.species, self._species)
         with single_threaded_blas():
             cells = weigh_stream(reader.blocks(), scorer.voices, scorer.settings, threads)

@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from copy import deepcopy
+from functools import lru_cache
 
 import numpy as np
 
@@ -34,8 +36,8 @@ def fit_scorer(
     A `rough` scorer, which is good enough to calibrate with, takes half the time: it learns only
     from frames that are scored, and from fewer invented sounds.
     """
-    rng = np.random.default_rng(settings.seed)
-    noises = noise_pieces(_NOISES, settings.analysis, rng) if settings.invented_noise else []
+    noises, rng = _noises(settings)
+    rng = deepcopy(rng)
     step = settings.step if rough else 1
     scorer = Scorer(settings, fit_voices([*pieces, *noises], settings, bands, step, threads), None)
     if not (settings.back_end and scorer.species):
@@ -52,6 +54,13 @@ def fit_scorer(
         for lesson, weight in lessons
     ]
     return Scorer(settings, scorer.voices, _fit_back_end(weighed, scorer.classes))
+
+
+@lru_cache(maxsize=1)
+def _noises(settings: Settings) -> tuple[list[Piece], np.random.Generator]:
+    """The same for every fold. The generator goes on to invent the other sounds."""
+    rng = np.random.default_rng(settings.seed)
+    return noise_pieces(_NOISES * settings.invented_noise, settings.analysis, rng), rng
 
 
 def _fit_back_end(lessons: list[tuple[list[Example], float]], classes: Sequence[str]) -> BackEnd:

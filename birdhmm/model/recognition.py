@@ -1,8 +1,9 @@
 """Which species a whole recording holds."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,13 +14,12 @@ from birdhmm.errors import AudioError
 from birdhmm.frontend.views import BATCH, prepare
 from birdhmm.model.bandwidth import possible_species
 from birdhmm.model.clues import clip_clues
-from birdhmm.model.evidence import WEIGHT, Cells, no_tallies, weigh, weigh_stream
+from birdhmm.model.evidence import WEIGHT, no_tallies, weigh, weigh_stream
 from birdhmm.model.species_model import SpeciesModel
 from birdhmm.parallel import single_threaded_blas
 
 
-@dataclass(frozen=True)
-class Candidate:
+class Candidate(NamedTuple):
     species: str
     confidence: float
     accepted: bool
@@ -50,9 +50,9 @@ def recognize_all(
     waiting: list[tuple[int, Reader, Floats]] = []
 
     def weigh_waiting() -> None:
-        weighed = weigh([sound for *_, sound in waiting], voices, settings)
-        for (index, reader, _), cells in zip(waiting, weighed, strict=True):
-            found[index] = _ranked(model, reader, [cells])
+        indices, readers, sounds = zip(*waiting, strict=True)
+        tallies = [cells["tallies"].sum(axis=0) for cells in weigh(sounds, voices, settings)]
+        found.update(zip(indices, _ranked(model, readers, np.array(tallies)), strict=True))
         waiting.clear()
 
     with single_threaded_blas():
@@ -66,8 +66,10 @@ def recognize_all(
                 if 0 < sum(map(len, start)) < most:
                     waiting.append((index, reader, prepare(np.concatenate(start), settings)))
                 else:
-                    stream = weigh_stream(chain(start, blocks), voices, settings, threads)
-                    found[index] = _ranked(model, reader, stream)
+                    tallies = no_tallies(voices, settings)
+                    for cells in weigh_stream(chain(start, blocks), voices, settings, threads):
+                        tallies += cells["tallies"].sum(axis=0)
+                    (found[index],) = _ranked(model, [reader], tallies[None])
             except AudioError as error:
                 found[index] = error
             if waiting and (index == len(openers) - 1 or sum(len(w[2]) for w in waiting) >= BATCH):
@@ -76,7 +78,7 @@ def recognize_all(
 
 
 def _check_bandwidth(model: SpeciesModel, reader: Reader) -> None:
-    possible, warnings = possible_species(model.scorer, reader)
+    possible, warnings = possible_species(model.scorer, reader.source_rate)
     if not possible.any():
         raise AudioError(f"{reader.name}: {warnings[0]}, and the model knows no other species")
 
@@ -89,27 +91,30 @@ def _opening(blocks: Iterator[Floats], samples: int) -> list[Floats]:
     return taken
 
 
-def _ranked(model: SpeciesModel, reader: Reader, stream: Iterable[Cells]) -> Recognition:
+def _ranked(
+    model: SpeciesModel, readers: Sequence[Reader], tallies: Floats
+) -> Iterator[Recognition]:
+    """From each recording's tallies (N, V, G + 2)."""
     scorer = model.scorer
-    possible, warnings = possible_species(scorer, reader)
-    tallies = no_tallies(scorer.voices, scorer.settings)
-    for cells in stream:
-        tallies += cells["tallies"].sum(axis=0)
-    (scores,), (clues,) = clip_clues(tallies[None], scorer)
-    heard = scorer.per_species(tallies[None, :, WEIGHT])[0] > 0
-    confidences = model.confidence.of_clip(clues) * heard
+    all_scores, clues = clip_clues(tallies, scorer)
+    heard = scorer.per_species(tallies[:, :, WEIGHT]) > 0
+    rankings = np.lexsort((-all_scores, ~heard)).tolist()
     # Of a species' signal types, the later in this order wins more of the frames.
-    by_fit = np.argsort(tallies[:, :WEIGHT].sum(axis=1))
-    bands = {scorer.voices[index].label: scorer.voices[index].band for index in by_fit}
-    ranking = [index for index in np.lexsort((-scores, ~heard)) if possible[index]]
-    candidates = tuple(
-        Candidate(
-            model.species[index],
-            float(confidences[index]),
-            bool(index == ranking[0] and confidences[index] >= model.accept_at),
-            float(scores[index]),
-            bands[model.species[index]],
+    by_fit = np.argsort(tallies[:, :, :WEIGHT].sum(axis=2)).tolist()
+    for i, reader in enumerate(readers):
+        possible, warnings = possible_species(scorer, reader.source_rate)
+        scores = all_scores[i].tolist()
+        confidences = (model.confidence.of_clip(clues[i]) * heard[i]).tolist()
+        bands = {scorer.voices[index].label: scorer.voices[index].band for index in by_fit[i]}
+        ranking = [index for index in rankings[i] if possible[index]]
+        candidates = tuple(
+            Candidate(
+                scorer.species[index],
+                confidences[index],
+                index == ranking[0] and confidences[index] >= model.accept_at,
+                scores[index],
+                bands[scorer.species[index]],
+            )
+            for index in ranking
         )
-        for index in ranking
-    )
-    return Recognition(candidates, reader.duration_s, (*reader.warnings, *warnings))
+        yield Recognition(candidates, reader.duration_s, (*reader.warnings, *warnings))

@@ -56,5 +56,7 @@ class Scorer:
         return self._per_class(means)
 
     def _per_class(self, values: Floats) -> Floats:
+        if len(self.voices) == len(self.classes):
+            return values
         firsts = np.searchsorted(self.voice_classes, np.arange(len(self.classes)))
         return np.maximum.reduceat(values, firsts, axis=1)

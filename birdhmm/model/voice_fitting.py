@@ -31,7 +31,7 @@ def fit_voices(
     step: int,
     threads: int,
 ) -> tuple[Voice, ...]:
-    """They learn from a frame at each `step`. A view that chooses no frame of its species gets no voice."""
+    """They learn from a frame each `step`. A view that hears none of its species gets no voice."""
     bands = {name: given.get(name) or [band] for name, band in bands_of(pieces, settings).items()}
     bands[NOISE] = [Band(0.0, settings.analysis.rate / 2)]
     plan = [(label, band) for label, listed in bands.items() for band in listed]
