@@ -17,13 +17,24 @@ Function = TypeVar("Function", bound=Callable[..., object])
 _FAST_MATH = {"reassoc", "contract", "arcp", "nsz"}
 
 
+class _Loader:
+    """A numba context that is prepared only for running code, not for compiling it."""
+
+    def __init__(self, context: Any) -> None:
+        self._context = context
+
+    def refresh(self) -> None:
+        rtsys.initialize(self._context)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._context, name)
+
+
 class _QuickCache(FunctionCache):  # type: ignore[misc]
     """numba's own would first import its whole compiler and scipy: a third of a short run."""
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
-        rtsys.initialize(target_context)
-        with self._guard_against_spurious_io_errors():
-            return self._load_overload(sig, target_context)
+        return super().load_overload(sig, _Loader(target_context))
 
 
 def compiled(function: Function) -> Function:

@@ -29,6 +29,7 @@ def ordered_map(
     function: Callable[[Item], Result], items: Iterable[Item], threads: int
 ) -> Iterator[Result]:
     """`map` on threads. It reads only a little ahead, so memory stays flat on endless input."""
+    _reuse_freed_memory()
     with single_threaded_blas():
         if threads <= 1:
             yield from map(function, items)
@@ -44,6 +45,12 @@ def ordered_map(
                 yield pending.popleft().result()
         finally:
             pool.shutdown(wait=False, cancel_futures=True)  # Ctrl-C need not wait for a long file.
+
+
+@cache
+def _reuse_freed_memory() -> None:
+    """After freeing one block this large, glibc stops asking for fresh pages for smaller ones."""
+    bytes(30 << 20)
 
 
 class _BlasLimit:

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Mapping, Sequence
 from functools import partial
+from itertools import chain
 
 import pandas as pd
 
@@ -13,7 +14,7 @@ from birdhmm.evaluation.clips import Clip, clips_of
 from birdhmm.evaluation.folds import Fold, split, split_by
 from birdhmm.evaluation.metrics import Evaluation
 from birdhmm.model.material import Material
-from birdhmm.model.recognition import Recognition, recognize
+from birdhmm.model.recognition import Recognition, recognize_all
 from birdhmm.model.settings import Settings
 from birdhmm.model.species_model import SpeciesModel
 from birdhmm.model.training import train_species
@@ -21,6 +22,7 @@ from birdhmm.names import is_noise
 from birdhmm.parallel import ordered_map
 from birdhmm.progress import track
 
+_GROUP = 8  # Clips that are heard together.
 _TYPES = {"end_s": "float64", "channel": "Int64", "rank": "Int64"}
 
 logger = logging.getLogger(__name__)
@@ -37,7 +39,9 @@ def cross_validate(
         model = _trained(material, fold, settings, bands, threads)
         clips = [clip for recording in fold.test for clip in clips_of(recording)]
         unlearnt |= {clip.label for clip in clips if not is_noise(clip.label)} - {*model.species}
-        results = ordered_map(partial(_tested, model), clips, threads)
+        openers = [clip.open for clip in clips]
+        groups = (openers[first : first + _GROUP] for first in range(0, len(clips), _GROUP))
+        results = chain.from_iterable(ordered_map(partial(recognize_all, model), groups, threads))
         progress = track(results, f"Testing fold {number} of {len(folds)}", len(clips))
         for clip, result in zip(clips, progress, strict=True):
             if isinstance(result, AudioError):
@@ -70,13 +74,6 @@ def _trained(
         return train_species(part, settings, bands=listed, threads=threads)
     except DataError as error:
         raise DataError(f"with fold {fold.name} left out for testing, {error}") from error
-
-
-def _tested(model: SpeciesModel, clip: Clip) -> Recognition | AudioError:
-    try:
-        return recognize(model, clip.open(model.settings.analysis.rate))
-    except AudioError as error:
-        return error
 
 
 def _row(clip: Clip, fold: Fold, result: Recognition) -> dict[str, object]:

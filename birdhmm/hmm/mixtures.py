@@ -77,10 +77,9 @@ class Mixtures:
     def explain(self, powers: Floats, scale: float = 1.0) -> Explanation:
         """Each weighted density is first raised to the power `scale`."""
         densities = (self._coefficients @ powers).reshape(*self.weights.shape, -1)
-        peaks, totals = np.empty((2, self.states, powers.shape[1]), np.float32)
-        _exponentiate(densities, scale, peaks, totals)
-        peaks += np.log(totals)
-        return Explanation(peaks.T, densities, totals)
+        logs, totals = np.empty((2, self.states, powers.shape[1]), np.float32)
+        _exponentiate(densities, scale, logs, totals)
+        return Explanation(logs.T, densities, totals)
 
     def shrunk(self, variance: Floats, amount: float) -> "Mixtures":
         """Variances moved `amount` (0 to 1) of the way, in the log, to a shared one (D,)."""
@@ -158,29 +157,35 @@ def _fill_powers(features: Floats, powers: Floats) -> None:
 
 
 @compiled
-def _exponentiate(densities: Floats, scale: float, peaks: Floats, totals: Floats) -> None:
-    """Turn log densities (S, M, T) into exp(log density - peak), with peaks and totals over M."""
+def _exponentiate(densities: Floats, scale: float, logs: Floats, totals: Floats) -> None:
+    """Turn log densities (S, M, T) into an Explanation's parts.
+
+    Series, within 3e-6, stand in for exp and log, because calls to those do not vectorize.
+    """
     states, mixtures, count = densities.shape
     f = np.float32
     for s in range(states):
+        peaks, total = logs[s], totals[s]
         for t in range(count):
-            peaks[s, t] = densities[s, 0, t]
-            totals[s, t] = 0
+            peaks[t], total[t] = densities[s, 0, t], 0
         for m in range(1, mixtures):
             for t in range(count):
-                peaks[s, t] = max(peaks[s, t], densities[s, m, t])
+                peaks[t] = max(peaks[t], densities[s, m, t])
         for m in range(mixtures):
             for t in range(count):
-                # exp(x) = exp(x / 32) ** 32, by a series: within 3e-6, and unlike a call to exp it
-                # vectorizes. Stopping at exp(-32) keeps slow denormal numbers out.
-                x = max((densities[s, m, t] - peaks[s, t]) * f(scale / 32), f(-1))
+                # exp(x) = exp(x / 32) ** 32. Stopping at exp(-32) keeps slow denormal numbers out.
+                x = max((densities[s, m, t] - peaks[t]) * f(scale / 32), f(-1))
                 y = f(1) + x * (f(1) + x * (f(1 / 2) + x * (f(1 / 6) + x * f(1 / 24))))
                 for _ in range(5):
                     y *= y
                 densities[s, m, t] = y
-                totals[s, t] += y
+                total[t] += y
         for t in range(count):
-            peaks[s, t] *= f(scale)
+            # log(total) = 32 artanh(x)
+            root = np.sqrt(np.sqrt(np.sqrt(np.sqrt(total[t]))))
+            x = (root - f(1)) / (root + f(1))
+            y = x * (f(1) + x * x * (f(1 / 3) + x * x * (f(1 / 5) + x * x * f(1 / 7))))
+            logs[s, t] = f(scale) * peaks[t] + f(32) * y
 
 
 @compiled

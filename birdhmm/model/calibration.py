@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import repeat
+from itertools import islice, repeat
 
 import numpy as np
 
@@ -84,9 +84,9 @@ def calibrate(
         known = [piece for piece in held_out if piece.label in (NOISE, *scorer.species)]
         known += noise_pieces(_INVENTED_PIECES * settings.invented_noise, settings.analysis, rng)
         pairs = duets(known, _DUETS * settings.invented_noise, rng)
-        for piece, cells in zip(pairs, weigh_pieces(pairs, scorer, threads), strict=True):
-            moments.add(piece, cells, scorer)
-        weighed = map(moments.add, known, weigh_pieces(known, scorer, threads), repeat(scorer))
+        tried = [*pairs, *known]
+        cells = map(moments.add, tried, weigh_pieces(tried, scorer, threads), repeat(scorer))
+        weighed = islice(cells, len(pairs), None)  # Duets are trials of moments only.
         # What a counter-example holds is unknown, so no other species is wrong about it.
         if heard := [found for found in examples_of(known, weighed) if not found.mark.only_not]:
             _try_clips(heard, scorer, clips)

@@ -1,6 +1,6 @@
 """Labelled stretches of training audio, as the voices hear them."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Sequence
 from dataclasses import dataclass
 
 from birdhmm.arrays import Floats
@@ -20,7 +20,7 @@ class Example:
     labels: list[str]  # Its own, and those of marks that cover most of it.
 
 
-def weigh_pieces(pieces: Sequence[Piece], scorer: Scorer, threads: int) -> Iterator[Cells]:
+def weigh_pieces(pieces: Sequence[Piece], scorer: Scorer, threads: int) -> Generator[Cells]:
     def weigh_batch(batch: list[Piece]) -> list[Cells]:
         return weigh([piece.sound for piece in batch], scorer.voices, scorer.settings)
 

@@ -2,8 +2,10 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from contextlib import closing
 from copy import deepcopy
 from functools import lru_cache
+from itertools import islice
 
 import numpy as np
 
@@ -19,7 +21,7 @@ from birdhmm.model.voice_fitting import fit_voices
 _NOISES, _STRANGERS, _CHIRPS = 28, 24, 24  # Pieces.
 _DUETS, _DUET_WEIGHT = 100, 0.15
 _MOST_MIXED = 1000  # Pieces.
-_ROUGHNESS = 3
+_ROUGHNESS = 3  # A rough scorer hears one in so many of the invented sounds.
 _MIXED_WEIGHT = 0.3  # Beside the same species' clean examples.
 
 
@@ -33,27 +35,29 @@ def fit_scorer(
 ) -> Scorer:
     """A species in which no view hears anything is left out.
 
-    A `rough` scorer, which is good enough to calibrate with, takes half the time: it learns only
-    from frames that are scored, and from fewer invented sounds.
+    A `rough` scorer is good enough to calibrate with, and takes half the time.
     """
     noises, rng = _noises(settings)
     rng = deepcopy(rng)
-    step = settings.step if rough else 1
-    scorer = Scorer(settings, fit_voices([*pieces, *noises], settings, bands, step, threads), None)
+    voices = fit_voices([*pieces, *noises], settings, bands, threads, rough=rough)
+    scorer = Scorer(settings, voices, None)
     if not (settings.back_end and scorer.species):
         return scorer
     lessons = [(pieces, 1.0)]
     if noises:
-        fewer = _ROUGHNESS if rough else 1
-        some = pieces[:: fewer * -(-len(pieces) // _MOST_MIXED)]
-        others = strangers(pieces, _STRANGERS, rng) + chirp_pieces(_CHIRPS, settings.analysis, rng)
-        lessons += [(noises, 1.0), (others, 1.0), (mixtures(some, noises, rng), _MIXED_WEIGHT)]
-        lessons += [(duets(pieces, _DUETS // fewer, rng), _DUET_WEIGHT)]
-    weighed = [
-        (examples_of(lesson, weigh_pieces(lesson, scorer, threads)), weight)
-        for lesson, weight in lessons
-    ]
-    return Scorer(settings, scorer.voices, _fit_back_end(weighed, scorer.classes))
+        every = _ROUGHNESS if rough else 1
+        some = pieces[:: every * -(-len(pieces) // _MOST_MIXED)]
+        others = strangers(pieces, _STRANGERS // every, rng)
+        others += chirp_pieces(_CHIRPS // every, settings.analysis, rng)
+        lessons += [(noises[::every], 1.0), (others, 1.0)]
+        lessons += [(mixtures(some, noises, rng), _MIXED_WEIGHT)]
+        lessons += [(duets(pieces, _DUETS // every, rng), _DUET_WEIGHT)]
+    cells = weigh_pieces([piece for lesson, _ in lessons for piece in lesson], scorer, threads)
+    with closing(cells):
+        weighed = [
+            (examples_of(lesson, islice(cells, len(lesson))), weight) for lesson, weight in lessons
+        ]
+    return Scorer(settings, voices, _fit_back_end(weighed, scorer.classes))
 
 
 @lru_cache(maxsize=1)

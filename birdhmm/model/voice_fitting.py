@@ -28,10 +28,17 @@ def fit_voices(
     pieces: Sequence[Piece],
     settings: Settings,
     given: Mapping[str, Sequence[Band]],
-    step: int,
     threads: int,
+    *,
+    rough: bool,
 ) -> tuple[Voice, ...]:
-    """They learn from a frame each `step`. A view that hears none of its species gets no voice."""
+    """A view that chooses no frame of its species gets no voice.
+
+    Voices learn from every frame; `rough` ones only from those that are scored, in fewer rounds.
+    """
+    lesson = replace(settings, step=1)
+    if rough:
+        lesson = replace(settings, iterations=-(-settings.iterations // 2))
     bands = {name: given.get(name) or [band] for name, band in bands_of(pieces, settings).items()}
     bands[NOISE] = [Band(0.0, settings.analysis.rate / 2)]
     plan = [(label, band) for label, listed in bands.items() for band in listed]
@@ -43,8 +50,13 @@ def fit_voices(
         marks = [mark for piece in pieces for mark in piece.marks if mark.label == label]
         fitting = [mark for mark in marks if _suits(mark, band, bands[label], settings)]
         wanted = {id(mark) for mark in fitting or marks if not mark.only_not}
-        parts = list(_own_frames(pieces, wanted, band, replace(settings, step=step)))
-        return _fit_voice(label, band, parts, samples[index], settings, step) if parts else None
+        parts = list(_own_frames(pieces, wanted, band, lesson))
+        if not parts:
+            return None
+        hmm, background = _fit_models(parts, samples[index], lesson)
+        # It may be shown fewer frames than it learnt from.
+        transitions = np.linalg.matrix_power(hmm.transitions, settings.step // lesson.step)
+        return Voice(label, band, replace(hmm, transitions=transitions), background)
 
     voices = track(ordered_map(fit, range(len(plan)), threads), "Fitting", len(plan))
     return tuple(filter(None, voices))
@@ -103,9 +115,9 @@ def _own_frames(
                     yield piece.example(mark), view.features[inside], weights, lengths
 
 
-def _fit_voice(
-    label: str, band: Band, parts: list[_Part], sample: list[Floats], settings: Settings, step: int
-) -> Voice:
+def _fit_models(
+    parts: list[_Part], sample: list[Floats], settings: Settings
+) -> tuple[GmmHmm, Mixtures | None]:
     sources, features, weights, lengths = zip(*parts, strict=True)
     own, frame_weights = np.concatenate(features), np.concatenate(weights)
     # Each example weighs the same, however long or loud.
@@ -134,10 +146,7 @@ def _fit_voice(
             shrunk.weights, shrunk.means * spread + centre, shrunk.variances * spread**2
         )
 
-    # It may be shown fewer frames than it learnt from.
-    transitions = np.linalg.matrix_power(hmm.transitions, settings.step // step)
-    hmm = GmmHmm(hmm.start, transitions, finished(hmm.mixtures))
-    return Voice(label, band, hmm, background and finished(background))
+    return replace(hmm, mixtures=finished(hmm.mixtures)), background and finished(background)
 
 
 def _fit_background(frames: Floats, settings: Settings) -> Mixtures:
