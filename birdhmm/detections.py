@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
-from birdhmm.labels.span import Span
+from birdhmm.span import Span
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class RecordingDetections:
-    spans: tuple[Span, ...]  # Labelled by species, each with its band and confidence.
+    spans: tuple[Span, ...]  # In order, labelled by species, each with its band and confidence.
     duration_s: float
     warnings: tuple[str, ...] = ()
 

@@ -3,6 +3,7 @@
 import os
 import secrets
 import shutil
+import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -50,3 +51,8 @@ def check_writable(path: PathLike) -> None:
         raise OutputError(f"cannot write {path}: {folder} is not a folder that you can write to")
     if target.exists() and not target.is_file():
         raise OutputError(f"cannot write {path}: it is not a file; name a file")
+
+
+def folded(name: str) -> str:
+    """As Windows and macOS compare file names."""
+    return unicodedata.normalize("NFC", name).casefold()

@@ -29,3 +29,9 @@ def percent(share: float, decimals: int = 0) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 or noun.endswith('s') else 's'}"
+
+
+def some(items: Sequence[object]) -> str:
+    """A list short enough for a one-line message."""
+    more = f" and {len(items) - 3} more" if len(items) > 3 else ""
+    return ", ".join(map(str, items[:3])) + more

@@ -10,7 +10,7 @@ from matplotlib.ticker import PercentFormatter
 
 from birdhmm.errors import OutputError
 from birdhmm.evaluation.folds import Fold
-from birdhmm.evaluation.intervals import share_interval
+from birdhmm.evaluation.intervals import resampled_interval, share_interval
 from birdhmm.files import write_text
 from birdhmm.tables import cell_text, format_csv
 
@@ -38,10 +38,8 @@ def gain(right: np.ndarray, before: np.ndarray | None, folds: Sequence[Fold]) ->
     """The change in accuracy on the same clips, whose interval is the one to judge it by."""
     if before is None:
         return dict.fromkeys(("gain", "gain_low", "gain_high"), np.nan)
-    changes = pd.Series(right.astype(float) - before)
-    sums, sizes = changes.groupby(np.array(tested_groups(folds))).agg(["sum", "size"]).to_numpy().T
-    drawn = np.random.default_rng(0).integers(len(sums), size=(2000, len(sums)))
-    low, high = np.quantile(sums[drawn].sum(axis=1) / sizes[drawn].sum(axis=1), [0.025, 0.975])
+    changes = right.astype(float) - before
+    low, high = resampled_interval(changes, tested_groups(folds))
     return {"gain": changes.mean(), "gain_low": low, "gain_high": high}
 
 

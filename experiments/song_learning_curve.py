@@ -15,9 +15,9 @@ from birdhmm.audio import AudioReader
 from birdhmm.corpus import Recording, read_corpus
 from birdhmm.evaluation.song_errors import SongErrors, song_errors
 from birdhmm.files import write_text
-from birdhmm.labels import Span
 from birdhmm.model.syllables import marked_recordings
 from birdhmm.report.figures import plot_text, plotting
+from birdhmm.span import Span
 from birdhmm.tables import format_csv
 from experiments.command import experiment
 from experiments.scores import update_table

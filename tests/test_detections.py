@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta, timezone
 import pandas as pd
 
 from birdhmm.detections import COLUMNS, detection_rows, detection_table
-from birdhmm.labels import Span
+from birdhmm.span import Span
 
 SPAN = Span(61.23456, 62.0, "NA", 1999.6, 4000.2, 0.87654)
 

@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from birdhmm.files import write_text
-from birdhmm.labels import Span, audacity, raven, textgrid
+from birdhmm.labels import audacity, raven, textgrid
+from birdhmm.span import Span
 from birdhmm.tables import csv_lines
 
 COLUMNS = ("file", "start_s", "end_s", "label")

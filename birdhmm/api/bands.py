@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from birdhmm.api.measured_bands import check_bands_target, measured_text
 from birdhmm.api.plan import SYLLABLES, species_plan, usable_material
 from birdhmm.api.sources import Paths
 from birdhmm.band import Band
+from birdhmm.corpus.measured_bands import check_bands_target, measured_text
 from birdhmm.errors import SettingsError
 from birdhmm.files import PathLike, write_text
 from birdhmm.model import bands as estimation

@@ -5,13 +5,13 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from birdhmm.audio import ArrayReader
-from birdhmm.corpus.recording import some
 from birdhmm.detections import detection_rows, detection_table
 from birdhmm.errors import AudioError, SettingsError
 from birdhmm.model.detection import SpeciesDetector
 from birdhmm.model.species_model import SpeciesModel
 from birdhmm.names import near_match, species_key
 from birdhmm.survey import Survey
+from birdhmm.text_table import some
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -56,8 +56,7 @@ def array_detections(
     found = detector.find(reader, threads)
     for warning in found.warnings:
         logger.warning("%s", warning)
-    spans = sorted(found.spans, key=lambda span: (span.start_s, span.end_s, span.label))
-    table = detection_table(detection_rows("", spans, None))
+    table = detection_table(detection_rows("", found.spans, None))
     table.attrs["problems"] = ()
     return table
 

@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from birdhmm.api.measured_bands import measured_species
 from birdhmm.band import Band
 from birdhmm.corpus import read_bands
+from birdhmm.corpus.measured_bands import measured_species
 from birdhmm.errors import SettingsError
 from birdhmm.files import PathLike
 from birdhmm.names import species_key

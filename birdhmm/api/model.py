@@ -50,7 +50,11 @@ class Model:
     @property
     def bands(self) -> dict[str, tuple[Band, ...]]:
         """Each species' bands, one per signal type, in the form that `train` takes."""
-        return dict(self.as_species().bands)
+        if isinstance(self._trained, SpeciesModel):
+            return dict(self._trained.bands)
+        from birdhmm.model.syllables_band import ENTRY
+
+        return {ENTRY: (self._trained.band,)}
 
     def save(self, path: PathLike = DEFAULT_PATH) -> None:
         """Write one file, whole or not at all. It replaces nothing but another model."""

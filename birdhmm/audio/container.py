@@ -24,6 +24,8 @@ _MAX_PACKET_BYTES = 1 << 18
 def open_container(path: Path, warnings: list[str]) -> InputContainer:
     """Raises AudioError, OSError or FFmpegError. Adds what is amiss to `warnings`."""
     status = path.stat()
+    if stat.S_ISDIR(status.st_mode):
+        list(path.iterdir())  # A search leaves only folders that it cannot read: raise the cause.
     if not stat.S_ISREG(status.st_mode):
         raise AudioError(f"{path}: not a file")
     if not status.st_size:

@@ -1,8 +1,7 @@
 """Finding the recordings among everything else that a memory card holds."""
 
-import logging
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from birdhmm.files import PathLike
@@ -14,14 +13,18 @@ _SUFFIXES = {
 }
 _SYSTEM_FOLDERS = {"__MACOSX", "$RECYCLE.BIN", "System Volume Information", "@eaDir", "lost+found"}
 
-logger = logging.getLogger(__name__)
-
 
 def find_recordings(paths: Iterable[PathLike]) -> list[Path]:
-    """Search folders to any depth. A named file is kept, so that reading it says what is wrong."""
+    """Search folders to any depth.
+
+    A named file and a folder that cannot be read are kept, so that opening them says what is wrong.
+    """
     found: list[Path] = []
+    errors: list[OSError] = []
     for path in map(Path, paths):
-        found += filter(is_recording, walk_files(path)) if os.path.isdir(path) else [path]  # noqa: PTH112
+        inside = filter(is_recording, walk_files(path, errors.append))
+        found += inside if os.path.isdir(path) else [path]  # noqa: PTH112
+    found += (Path(error.filename) for error in errors)
     by_identity: dict[str, Path] = {}
     for path in sorted(found):
         by_identity.setdefault(os.path.realpath(path), path)
@@ -36,9 +39,9 @@ def is_hidden(name: str) -> bool:
     return name.startswith((".", "~$")) or name in _SYSTEM_FOLDERS
 
 
-def walk_files(folder: Path) -> Iterator[Path]:
+def walk_files(folder: Path, on_error: Callable[[OSError], None] | None = None) -> Iterator[Path]:
     """Every file that is not hidden, in order. Links are followed, but never in a circle."""
-    for parent, folders, names in os.walk(folder, onerror=_warn_unreadable, followlinks=True):
+    for parent, folders, names in os.walk(folder, onerror=on_error, followlinks=True):
         here = Path(parent)
         folders[:] = sorted(
             name for name in folders if not is_hidden(name) and not _leads_back(here / name)
@@ -50,7 +53,3 @@ def _leads_back(folder: Path) -> bool:
     if not os.path.islink(folder):  # noqa: PTH114 (pathlib raises where it may not look)
         return False
     return any(parent.resolve().is_relative_to(folder.resolve()) for parent in folder.parents)
-
-
-def _warn_unreadable(error: OSError) -> None:
-    logger.warning("%s: cannot look in this folder: %s", error.filename, error.strerror)

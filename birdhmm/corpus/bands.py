@@ -6,14 +6,14 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from birdhmm.band import Band
-from birdhmm.corpus.recording import some
-from birdhmm.corpus.settings_file import Entry, read_settings
+from birdhmm.corpus.bands_yaml import Entry, read_entries
 from birdhmm.errors import DataError, SettingsError
 from birdhmm.files import PathLike
 from birdhmm.labels.numbers import frequency
 from birdhmm.labels.table import column_key
 from birdhmm.names import near_match, species_key, species_name
 from birdhmm.tables import printable
+from birdhmm.text_table import some
 
 MAX_SIGNALS = 16
 _EXAMPLE = "{low_hz: 2500, high_hz: 7500}"
@@ -29,7 +29,7 @@ def read_bands(path: PathLike) -> dict[str, tuple[Band, ...]]:
     try:
         return {
             species_name(species.key): _species_bands(species, path.name)
-            for species in _distinct(read_settings(path))
+            for species in _distinct(read_entries(path))
         }
     except DataError as error:
         raise SettingsError(str(error)) from error

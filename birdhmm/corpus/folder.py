@@ -9,15 +9,22 @@ from pathlib import Path
 from birdhmm.audio.find import is_hidden, is_recording, walk_files
 from birdhmm.corpus.label_files import find_labels
 from birdhmm.corpus.manifest import is_manifest, read_manifest
-from birdhmm.corpus.recording import Corpus, Recording, some
+from birdhmm.corpus.recording import Corpus, Recording
 from birdhmm.errors import DataError
 from birdhmm.names import is_noise, species_key
+from birdhmm.text_table import some
 
 logger = logging.getLogger(__name__)
 
 
 def read_folder(folder: Path, label_column: str | None) -> Corpus:
-    files = list(walk_files(folder))
+    errors: list[OSError] = []
+    corpus = _read_files(folder, list(walk_files(folder, errors.append)), label_column)
+    unreadable = (f"{error.filename}: {error.strerror}" for error in errors)
+    return Corpus(corpus.recordings, (*unreadable, *corpus.problems))
+
+
+def _read_files(folder: Path, files: Sequence[Path], label_column: str | None) -> Corpus:
     tables = [file for file in files if file.suffix.lower() == ".csv" and file.parent == folder]
     for table in tables:
         if table.stem.lower() == "manifest":
@@ -36,7 +43,7 @@ def _by_layout(folder: Path, files: Sequence[Path], label_column: str | None) ->
         _named_after(home, recording)
         if (home := _home(folder, recording.path)) in species_folders
         else recording
-        for recording in found.recordings
+        for recording in _without_guesses(folder, found.recordings, species_folders)
     ]
     problems, unlabelled = found.problems, []
     marked = {recording.path for recording in recordings} | found.spoilt
@@ -59,6 +66,34 @@ def _by_layout(folder: Path, files: Sequence[Path], label_column: str | None) ->
     return Corpus(tuple(recordings), tuple(problems))
 
 
+def _without_guesses(
+    folder: Path, recordings: Sequence[Recording], species_folders: set[str]
+) -> list[Recording]:
+    """BirdNET saves its results beside the recordings. What people said about those comes first."""
+    guessed = {r.label_file for r in recordings if any(span.is_detection for span in r.spans)}
+    labelled = {r.path for r in recordings if r.label_file not in guessed}
+    named = {r.path for r in recordings if _home(folder, r.path) in species_folders}
+    kept: list[Recording] = []
+    ignored: list[Recording] = []
+    for recording in recordings:
+        own = species_key(_home(folder, recording.path))
+        disagrees = any(species_key(span.label) != own for span in recording.spans)
+        outranked = recording.path in labelled or (recording.path in named and disagrees)
+        (ignored if recording.label_file in guessed and outranked else kept).append(recording)
+    if ignored:
+        logger.warning(
+            "%s: detections are ignored where a label file or species folder says otherwise; "
+            "to train on them, name them",
+            some([recording.label_file for recording in ignored]),
+        )
+    if used := [recording.label_file for recording in kept if recording.label_file in guessed]:
+        logger.warning(
+            "%s: taking these detections for checked labels; if they are not, move them away",
+            some(used),
+        )
+    return kept
+
+
 def _species_folders(
     folder: Path, homes: set[str], marked: Sequence[Recording], spoilt: set[Path]
 ) -> set[str]:
@@ -76,6 +111,12 @@ def _species_folders(
     sites = labels.keys() - certain - noise - {""}
     if ("" in labels and not certain) or 2 * len(sites) >= len(sub_folders - noise) > 0:
         return (certain | noise) - {""}
+    if len(sites) > 1 and not certain:
+        raise DataError(
+            f"{folder}: the label files in {some(sorted(sites))} make those sites, but most "
+            "sub-folders have none; if all are sites, name only the labelled ones, and if they are "
+            "species, move the label files away"
+        )
     if sites:
         logger.warning(
             "%s: taking the sub-folders for species, though the label files in %s name others",

@@ -6,11 +6,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from birdhmm.corpus.pairing import RecordingIndex
-from birdhmm.corpus.recording import Recording, some
+from birdhmm.corpus.recording import Recording
 from birdhmm.errors import DataError
 from birdhmm.labels import read_labels_by_recording
 from birdhmm.labels.read import LABEL_SUFFIXES
 from birdhmm.labels.table import WrongKindError
+from birdhmm.text_table import some
 
 logger = logging.getLogger(__name__)
 

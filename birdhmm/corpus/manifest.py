@@ -5,11 +5,12 @@ import logging
 import os
 from pathlib import Path
 
-from birdhmm.corpus.recording import Corpus, Recording, some
+from birdhmm.corpus.recording import Corpus, Recording
 from birdhmm.errors import DataError
 from birdhmm.labels import columns, numbers
 from birdhmm.labels.selections import row_span
 from birdhmm.labels.table import Row, Table, column_key, parse_table, read_text
+from birdhmm.text_table import some
 
 _LABEL = ("label", "species", "scientificname", "class")
 _OPTIONAL = ("group", "fold", "start_s", "end_s", "low_hz", "high_hz", "verdict")

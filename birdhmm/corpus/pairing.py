@@ -2,7 +2,6 @@
 
 import os
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path, PureWindowsPath
@@ -10,7 +9,8 @@ from pathlib import Path, PureWindowsPath
 from birdhmm.corpus.manifest import listed_path
 from birdhmm.corpus.recording import Recording
 from birdhmm.errors import DataError
-from birdhmm.labels import Span
+from birdhmm.files import folded
+from birdhmm.span import Span
 
 _LABELS_TAIL = re.compile(r"[ _-](labels?|annotations?|selections)$")
 
@@ -20,7 +20,7 @@ class RecordingIndex:
         self._anywhere: dict[str, list[Path]] = defaultdict(list)
         self._by_folder: dict[tuple[Path, str], list[Path]] = defaultdict(list)
         for path in recordings:
-            for name in (_folded(path.name), _folded(path.stem)):
+            for name in (folded(path.name), folded(path.stem)):
                 self._anywhere[name].append(path)
                 self._by_folder[path.parent, name].append(path)
 
@@ -51,14 +51,16 @@ class RecordingIndex:
     def _locate(self, label_file: Path, written: str, *, alone: bool) -> list[Path]:
         beside = self.beside(label_file) if alone else []
         named = PureWindowsPath(written)  # It takes either kind of slash.
-        if beside and (not written or _folded(named.stem) == _folded(beside[0].stem)):
+        if beside and (not written or folded(named.stem) == folded(beside[0].stem)):
             return beside
         if written and os.path.isfile(listed := listed_path(written, label_file)):  # noqa: PTH113
             return [listed]
-        names = map(_folded, (named.name, named.stem)) if written else _stems(label_file)
+        names = map(folded, (named.name, named.stem)) if written else _stems(label_file)
         candidates = next(filter(None, map(self._anywhere.get, names)), [])
         if not candidates and beside:  # Renamed together with its table.
             return beside
+        if not candidates and os.path.isfile(written):  # noqa: PTH113
+            return [Path(written)]  # Our own tables name recordings from the working folder.
         if not candidates:
             wanted = f"the recording {written}" if written else "a recording of the same name"
             raise DataError(f"{label_file}: cannot find {wanted}; put it beside this file")
@@ -81,18 +83,14 @@ class RecordingIndex:
 
 def _stems(label_file: Path) -> Iterator[str]:
     """`a.Table.1.selections.txt` may be about `a.Table.1.selections`, and so on down to `a`."""
-    parts = _folded(label_file.name).split(".")
+    parts = folded(label_file.name).split(".")
     for count in range(len(parts) - 1, 0, -1):
         if not parts[count][:1].isdigit():  # `a.2.txt` is about `a.2.wav`, never `a.wav`.
             yield ".".join(parts[:count])
-    yield _LABELS_TAIL.sub("", _folded(label_file.stem))
+    yield _LABELS_TAIL.sub("", folded(label_file.stem))
 
 
 def _shared(first: Iterable[str], second: Iterable[str]) -> int:
     """How many leading names are the same."""
-    same = [_folded(a) == _folded(b) for a, b in zip(first, second, strict=False)]
+    same = [folded(a) == folded(b) for a, b in zip(first, second, strict=False)]
     return [*same, False].index(False)
-
-
-def _folded(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()

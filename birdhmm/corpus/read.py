@@ -9,13 +9,15 @@ from birdhmm.audio.find import is_recording, walk_files
 from birdhmm.corpus.folder import read_folder
 from birdhmm.corpus.manifest import read_manifest
 from birdhmm.corpus.pairing import RecordingIndex
-from birdhmm.corpus.recording import Corpus, Recording, some
+from birdhmm.corpus.recording import Corpus, Recording
 from birdhmm.corpus.repeats import merge_repeats
 from birdhmm.corpus.spelling import agreed_names
 from birdhmm.errors import DataError
 from birdhmm.files import PathLike
-from birdhmm.labels import Span, read_labels_by_recording
+from birdhmm.labels import read_labels_by_recording
 from birdhmm.labels.table import WrongKindError
+from birdhmm.span import Span
+from birdhmm.text_table import some
 
 _LAYOUTS = (
     "give a folder with a sub-folder per species, a folder of recordings beside their label files, "

@@ -1,12 +1,11 @@
 """A recording with what is known to be in it."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from birdhmm.audio import AudioReader
 from birdhmm.errors import DataError
-from birdhmm.labels import Span
+from birdhmm.span import Span
 
 ALWAYS_TRAIN = "train"  # The fold that is never tested.
 _LATE_START_S = 0.05  # Decoders disagree a little on the length of an MP3.
@@ -54,15 +53,13 @@ def check_spans(recording: Recording, duration_s: float) -> None:
 
 def marked_channel(recording: Recording) -> int | None:
     """The one channel that its marks were made on, if it still has that channel."""
-    named = {span.channel for span in (*recording.spans, *recording.counter_examples)} - {None}
+    spans = (*recording.spans, *recording.counter_examples)
+    # Raven's format needs a channel, so detectors that heard them all mixed write 1.
+    if any(span.is_detection and span.channel == 1 for span in spans):
+        return None
+    named = {span.channel for span in spans} - {None}
     channel = named.pop() if len(named) == 1 else None
     return channel if channel and channel <= AudioReader(recording.path).channels else None
-
-
-def some(items: Sequence[object]) -> str:
-    """A list short enough for a one-line message."""
-    more = f" and {len(items) - 3} more" if len(items) > 3 else ""
-    return ", ".join(map(str, items[:3])) + more
 
 
 def _is_past(span: Span, duration_s: float) -> bool:

@@ -12,8 +12,9 @@ from typing import TypeVar
 
 import numpy as np
 
-from birdhmm.corpus.recording import ALWAYS_TRAIN, Recording, some
-from birdhmm.labels import Span
+from birdhmm.corpus.recording import ALWAYS_TRAIN, Recording
+from birdhmm.span import Span
+from birdhmm.text_table import some
 
 Item = TypeVar("Item")
 _SAME_SOUND = 0.5  # Spans that share more than this part of their joint length.

@@ -1,10 +1,9 @@
 """The demo's files: training clips, unseen clips, and a morning on a memory card."""
 
-import io
 from pathlib import Path
 
 import numpy as np
-import soundfile
+from scipy.io import wavfile
 
 from birdhmm.arrays import Floats
 from birdhmm.demo.synthetic import CLIP_S, RATE, SPECIES, clip, scene
@@ -34,7 +33,5 @@ def write_recordings(folder: Path) -> int:
 
 
 def _write(path: Path, samples: Floats) -> None:
-    sound = io.BytesIO()
-    soundfile.write(sound, samples, RATE, format="WAV")
     with atomic_writer(path) as file:
-        file.write(sound.getvalue())
+        wavfile.write(file, RATE, np.rint(np.clip(samples, -1, 1) * 32767).astype(np.int16))

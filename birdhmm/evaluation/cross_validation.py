@@ -8,7 +8,6 @@ from itertools import chain
 import pandas as pd
 
 from birdhmm.band import Band
-from birdhmm.corpus.recording import some
 from birdhmm.errors import AudioError, DataError
 from birdhmm.evaluation.clips import Clip, clips_of
 from birdhmm.evaluation.folds import Fold, split, split_by
@@ -21,6 +20,7 @@ from birdhmm.model.training import train_species
 from birdhmm.names import is_noise
 from birdhmm.parallel import ordered_map
 from birdhmm.progress import track
+from birdhmm.text_table import some
 
 _GROUP = 8  # Clips that are heard together.
 _TYPES = {"end_s": "float64", "channel": "Int64", "rank": "Int64"}

@@ -6,8 +6,9 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from birdhmm.corpus.recording import ALWAYS_TRAIN, Recording, some
+from birdhmm.corpus.recording import ALWAYS_TRAIN, Recording
 from birdhmm.errors import DataError
+from birdhmm.text_table import some
 
 FOLDS = 5
 

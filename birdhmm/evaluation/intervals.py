@@ -13,13 +13,19 @@ def share_interval(hits: ArrayLike, groups: ArrayLike) -> tuple[float, float]:
     It is never narrower than Wilson's for independent clips: resampling alone would be certain
     of a perfect score on ten clips.
     """
+    hits = np.asarray(hits, float)
+    low, high = resampled_interval(hits, groups)
+    least_low, least_high = wilson_interval(hits.sum(), len(hits))
+    return min(low, least_low), max(high, least_high)
+
+
+def resampled_interval(values: ArrayLike, groups: ArrayLike) -> tuple[float, float]:
     _, members = np.unique(np.asarray(groups, str), return_inverse=True)
-    sizes, rights = np.bincount(members), np.bincount(members, np.asarray(hits, float))
+    sizes, sums = np.bincount(members), np.bincount(members, np.asarray(values, float))
     random = np.random.default_rng(0)
     draws = (random.integers(len(sizes), size=len(sizes)) for _ in range(_RESAMPLES))
-    low, high = np.quantile([rights[d].sum() / sizes[d].sum() for d in draws], [0.025, 0.975])
-    least_low, least_high = wilson_interval(rights.sum(), sizes.sum())
-    return min(float(low), least_low), max(float(high), least_high)
+    low, high = np.quantile([sums[d].sum() / sizes[d].sum() for d in draws], [0.025, 0.975])
+    return float(low), float(high)
 
 
 def wilson_interval(hits: float, count: float) -> tuple[float, float]:

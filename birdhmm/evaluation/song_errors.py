@@ -8,7 +8,7 @@ from math import nan
 import numpy as np
 
 from birdhmm.arrays import Integers
-from birdhmm.labels.span import Span
+from birdhmm.span import Span
 
 FRAME_S = 0.002
 

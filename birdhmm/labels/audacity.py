@@ -7,8 +7,8 @@ from pathlib import Path
 
 from birdhmm.errors import DataError
 from birdhmm.labels import numbers
-from birdhmm.labels.span import Span
 from birdhmm.labels.table import checked_text, split_rows
+from birdhmm.span import Span
 from birdhmm.tables import cell_text, tab_cell
 
 _TIME = r'"?-?[\d.,]{1,40}(?:[eE][+-]?\d+)?"?'

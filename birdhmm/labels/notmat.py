@@ -4,7 +4,7 @@ from pathlib import Path
 
 from birdhmm.errors import DataError
 from birdhmm.labels import numbers
-from birdhmm.labels.span import Span
+from birdhmm.span import Span
 
 
 def read_notmat(path: Path) -> list[Span]:

@@ -6,7 +6,7 @@ from itertools import count
 from pathlib import Path
 
 from birdhmm.files import PathLike
-from birdhmm.labels.span import Span
+from birdhmm.span import Span
 from birdhmm.tables import tab_cell
 
 _COLUMNS = (

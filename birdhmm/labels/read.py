@@ -5,23 +5,18 @@ from pathlib import Path
 from birdhmm.errors import DataError
 from birdhmm.files import PathLike
 from birdhmm.labels import audacity, notmat, selections, textgrid
-from birdhmm.labels.span import Span
 from birdhmm.labels.table import WrongKindError, parse_table, read_text
+from birdhmm.span import Span
 
 LABEL_SUFFIXES = (".txt", ".csv", ".tsv", ".textgrid", ".not.mat")
 
 
-def read_labels(path: PathLike, *, column: str | None = None) -> list[Span]:
-    """Every span, timed from the start of its own recording. An unnamed span has the label "".
+def read_labels_by_recording(path: PathLike, *, column: str | None = None) -> dict[str, list[Span]]:
+    """Spans by the recording's path as the file writes it, or by "" where it names none.
 
+    Each is timed from the start of its own recording, and an unnamed one has the label "".
     `column` is the table's column, or the TextGrid's tier, that holds the labels.
     """
-    by_recording = read_labels_by_recording(path, column=column)
-    return [span for spans in by_recording.values() for span in spans]
-
-
-def read_labels_by_recording(path: PathLike, *, column: str | None = None) -> dict[str, list[Span]]:
-    """Spans by the recording's path as the file writes it, or by "" where it names none."""
     path = Path(path)
     if not path.is_file():
         raise DataError(f"{path}: no such file")

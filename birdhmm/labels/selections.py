@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from birdhmm.errors import DataError
 from birdhmm.labels import columns, numbers
-from birdhmm.labels.span import Span
 from birdhmm.labels.table import Row, Table
+from birdhmm.span import Span
 
 
 def is_header(keys: set[str]) -> bool:

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from birdhmm.errors import DataError
 from birdhmm.labels.columns import choice_error, is_label_heading
-from birdhmm.labels.span import Span
 from birdhmm.labels.table import column_key
+from birdhmm.span import Span
 from birdhmm.tables import quoted
 
 

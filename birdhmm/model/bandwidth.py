@@ -5,8 +5,8 @@ from functools import lru_cache
 import numpy as np
 
 from birdhmm.arrays import Flags
-from birdhmm.corpus.recording import some
 from birdhmm.model.scorer import Scorer
+from birdhmm.text_table import some
 
 
 @lru_cache(maxsize=4)

@@ -11,12 +11,10 @@ from birdhmm.arrays import Flags
 from birdhmm.audio import AudioReader
 from birdhmm.audio.reader import Reader
 from birdhmm.detections import RecordingDetections
-from birdhmm.errors import SettingsError
 from birdhmm.frontend.bands import energy_limits
 from birdhmm.frontend.chunks import Chunk, chunks
 from birdhmm.frontend.timeline import CELL
 from birdhmm.frontend.views import BATCH
-from birdhmm.labels import Span
 from birdhmm.model.archive import digest
 from birdhmm.model.bandwidth import possible_species
 from birdhmm.model.clues import REACH, moment_clues
@@ -24,6 +22,7 @@ from birdhmm.model.evidence import weigh_stream
 from birdhmm.model.hits import FAINT, MERGE, MIN_CONFIDENCE, Hit, hits_of, merged
 from birdhmm.model.species_model import SpeciesModel
 from birdhmm.parallel import single_threaded_blas
+from birdhmm.span import Span
 
 
 class SpeciesDetector:
@@ -39,8 +38,6 @@ class SpeciesDetector:
         self._min_confidence = MIN_CONFIDENCE if min_confidence is None else float(min_confidence)
         self._species = sorted(set(model.species if species is None else species))
         self._channel = channel
-        if not 0 <= self._min_confidence <= 1:
-            raise SettingsError(f"the least confidence must be from 0 to 1, not {min_confidence}")
 
     @cached_property
     def identity(self) -> Mapping[str, object]:

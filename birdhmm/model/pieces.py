@@ -13,9 +13,9 @@ from birdhmm.frontend.background import foreground
 from birdhmm.frontend.chunks import chunks
 from birdhmm.frontend.timeline import CELL, GAP
 from birdhmm.frontend.views import BATCH, prepare, spectrum_of
-from birdhmm.labels import Span
 from birdhmm.model.settings import Settings
 from birdhmm.names import is_noise
+from birdhmm.span import Span
 
 NOISE = "noise"
 _PIECE, _PIECES_A_CHUNK = 1000, 6  # Frames, and how many pieces are transformed at a time.

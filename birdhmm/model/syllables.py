@@ -13,9 +13,7 @@ from birdhmm.audio import AudioReader
 from birdhmm.audio.reader import Reader
 from birdhmm.band import Band
 from birdhmm.corpus import Recording, check_spans
-from birdhmm.corpus.recording import some
 from birdhmm.errors import AudioError, DataError, ModelError, SettingsError
-from birdhmm.labels import Span
 from birdhmm.model.archive import Contents
 from birdhmm.model.syllables_band import song_band
 from birdhmm.model.syllables_noise import invented_noises
@@ -34,6 +32,8 @@ from birdhmm.song import (
     train_song,
 )
 from birdhmm.song.features import DIMENSIONS
+from birdhmm.span import Span
+from birdhmm.text_table import some
 
 __all__ = [
     "SyllableModel",

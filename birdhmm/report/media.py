@@ -14,11 +14,11 @@ _FEWEST_ROWS = 96  # Independent ones: a picture of low voices needs a longer wi
 _MIN_RANGE_DB, _MAX_RANGE_DB = 25.0, 60.0
 
 
-def spectrogram_uri(samples: Floats, rate: int, *, top_hz: float | None = None) -> str:
+def spectrogram_uri(samples: Floats, rate: int, *, top_hz: float) -> str:
     """Dark on white with no margins: all of the time across, and 0 to `top_hz` upwards."""
     from PIL import Image
 
-    window_s = max(_WINDOW_S, _FEWEST_ROWS / (top_hz or rate / 2))
+    window_s = max(_WINDOW_S, _FEWEST_ROWS / top_hz)
     darkness = spectrogram_darkness(samples, rate, top_hz=top_hz, window_s=window_s)
     image = Image.fromarray((255 * (1 - darkness[::-1])).astype(np.uint8))
     file = io.BytesIO()
@@ -30,7 +30,7 @@ def spectrogram_darkness(
     samples: Floats,
     rate: int,
     *,
-    top_hz: float | None,
+    top_hz: float,
     window_s: float = _WINDOW_S,
     columns: int = _WIDTH,
 ) -> Floats:
@@ -41,7 +41,7 @@ def spectrogram_darkness(
     starts = ((np.arange(columns) + 0.5) * len(samples) / columns).astype(int)
     frames = sliding_window_view(padded, size)[starts] * np.hanning(size).astype(np.float32)
     fft_size = 1 << size.bit_length()
-    bins = round((top_hz or rate / 2) / rate * fft_size)
+    bins = round(top_hz / rate * fft_size)
     power = np.abs(np.fft.rfft(frames, fft_size)[:, :bins]) ** 2
     level_db = 10 * np.log10(power.T + 1e-14)
 

@@ -26,22 +26,20 @@ MAX_PER_SPECIES = 500
 _USUAL_PER_SPECIES, _USUAL_CLIPS = 30, 600
 _MAX_CLIPS = 5000  # About 150 MB, past which browsers struggle.
 _MARGIN_S, _SHORTEST_CLIP_S, _LONGEST_CLIP_S = 0.5, 3.0, 10.0
-_MARK_COLUMNS = ("path", "label", "start_s", "end_s", "low_hz", "high_hz", "verdict")
+_MARK_COLUMNS = ("path", "label", "start_s", "end_s", "low_hz", "high_hz", "verdict", "channel")
 
 logger = logging.getLogger(__name__)
 
 
-def write_review(
-    folder: PathLike, *, page: PathLike | None = None, per_species: int | None = None
-) -> Path:
-    """Make the review page of a `detect` output folder, by default as `review.html` in it.
+def write_review(folder: PathLike, *, per_species: int | None = None) -> Path:
+    """Make the review page of a `detect` output folder, as `review.html` in it.
 
     It holds `per_species` detections of each species: by default 30, or fewer for many species.
     """
     if per_species is not None and not 1 <= per_species <= MAX_PER_SPECIES:
         raise SettingsError(f"choose 1 to {MAX_PER_SPECIES} detections a species to review")
     folder = Path(folder)
-    target = Path(page or folder / "review.html")
+    target = folder / "review.html"
     check_page_target(target)
     with closing(Store.existing(folder)) as store:
         with store.transaction():
@@ -84,6 +82,7 @@ def write_review(
         settings=settings_text(identity),
         survey={
             "folder": str(folder.resolve()),
+            "minConfidence": identity.get("min_confidence", 0),
             "markHeader": csv_lines([_MARK_COLUMNS]),
             "hours": [(*hour, effort[hour]) for hour in hours],
             "species": species,
@@ -125,7 +124,8 @@ def _clip(pick: Pick, highest_hz: float) -> Mapping[str, object]:
         "key": pick.key,
         "tenth": tenth_of(span),
         "row": row._asdict(),
-        # All but the verdict. The path is absolute, as the browser chooses where marks are saved.
+        "channel": span.channel,
+        # Up to the verdict. The path is absolute, as the browser chooses where marks are saved.
         "markLine": csv_lines([mark]).removesuffix("\n"),
     }
     margin_s = max(_MARGIN_S, (_SHORTEST_CLIP_S - (span.end_s - span.start_s)) / 2)

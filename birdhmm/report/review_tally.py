@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from itertools import chain, islice, zip_longest
 
-from birdhmm.labels.span import Span
+from birdhmm.span import Span
 from birdhmm.survey.outcome import Outcome, Result
 
 Hour = tuple[str, int]  # The day, and the hour by the recorder's own clock.

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from birdhmm.arrays import Floats
 from birdhmm.files import PathLike
-from birdhmm.labels import Span
 from birdhmm.report.figures import draw_spectrogram, plot_text, plotting
+from birdhmm.span import Span
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -7,10 +7,10 @@ import numpy as np
 from birdhmm.arrays import Floats, Integers
 from birdhmm.frontend.chunks import chunks
 from birdhmm.hmm import viterbi
-from birdhmm.labels.span import Span
 from birdhmm.song.model import SongModel
 from birdhmm.song.network import NO_SYLLABLE
 from birdhmm.song.settings import HOP_S
+from birdhmm.span import Span
 
 # Each window settles its first frames, having looked several syllables further.
 _SETTLED_FRAMES = 4000

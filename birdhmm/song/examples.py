@@ -12,10 +12,10 @@ import numpy as np
 
 from birdhmm.arrays import Floats
 from birdhmm.frontend.chunks import chunks
-from birdhmm.labels.span import Span
 from birdhmm.song.features import SOUND_DIMENSIONS
 from birdhmm.song.marks import LONGEST_FRAMES, Mark, tidy_marks
 from birdhmm.song.settings import HOP_S
+from birdhmm.span import Span
 
 Item = TypeVar("Item")
 

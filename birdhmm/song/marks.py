@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from birdhmm.labels.span import Span
 from birdhmm.song.settings import HOP_S
+from birdhmm.span import Span
 
 LONGEST_FRAMES = round(2.0 / HOP_S)
 _SHORTEST_FRAMES = 2.5

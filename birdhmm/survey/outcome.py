@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from birdhmm.detections import Detection, detection_rows
-from birdhmm.labels.span import Span
+from birdhmm.span import Span
 
 _SAMPLE_BYTES = 4096
 

@@ -8,14 +8,13 @@ another card with the same file names, mounted in the same place.
 import json
 import logging
 import os
-import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, count
 from pathlib import Path
 
-from birdhmm.files import atomic_writer
+from birdhmm.files import atomic_writer, folded
 from birdhmm.survey.exports import tables
 from birdhmm.survey.outcome import Outcome, Result, common_folder, fingerprint, waiting
 from birdhmm.survey.store import Store
@@ -104,7 +103,7 @@ def _set_aside(folder: Path, store: Store, stale: Sequence[Outcome], reason: str
 def _named(recordings: Sequence[Outcome], stored: Mapping[Path, Outcome]) -> Iterator[Outcome]:
     """Exports mirror the recordings' folders, and keep their names from run to run."""
     depth = len(common_folder([*recordings, *stored.values()])) or 1
-    taken = {_folded(outcome.export_name) for outcome in stored.values()}
+    taken = {folded(outcome.export_name) for outcome in stored.values()}
     for recording in recordings:
         if recording.path in stored:
             yield replace(recording, export_name=stored[recording.path].export_name)
@@ -112,11 +111,6 @@ def _named(recordings: Sequence[Outcome], stored: Mapping[Path, Outcome]) -> Ite
         whole = "/".join(recording.path.parts[depth:])
         stem = whole.removesuffix(recording.path.suffix)
         names = chain([stem, whole], (f"{stem}-{number}" for number in count(2)))
-        name = next(name for name in names if _folded(name) not in taken)
-        taken.add(_folded(name))
+        name = next(name for name in names if folded(name) not in taken)
+        taken.add(folded(name))
         yield replace(recording, export_name=name)
-
-
-def _folded(name: str) -> str:
-    """As Windows and macOS compare file names."""
-    return unicodedata.normalize("NFC", name).casefold()

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from birdhmm.errors import DataError, OutputError
-from birdhmm.labels.span import Span
+from birdhmm.span import Span
 from birdhmm.survey.outcome import Outcome, Result
 
 FORMAT_VERSION = 1

@@ -49,11 +49,6 @@ class Survey:
     def audio_hours(self) -> float:
         return audio_hours(self.outcomes)
 
-    @property
-    def warnings(self) -> list[str]:
-        """Each once. They have been logged already."""
-        return list(dict.fromkeys(text for outcome in self.outcomes for text in outcome.warnings))
-
     @cached_property
     def table(self) -> "pd.DataFrame":
         """A row per detection. Only now are they all read into memory."""

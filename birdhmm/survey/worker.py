@@ -31,8 +31,7 @@ def analyse(recording: Outcome, detector: Detector, threads: int) -> Result:
         detections=len(found.spans),
         warnings=tuple(text.replace(str(path), recording.file) for text in found.warnings),
     )
-    spans = sorted(found.spans, key=lambda span: (span.start_s, span.end_s, span.label))
-    return Result(outcome, tuple(spans))
+    return Result(outcome, found.spans)
 
 
 def serve() -> None:

@@ -1,10 +1,13 @@
 from pathlib import Path
 
+import numpy as np
 import pytest
+import soundfile
 
 from birdhmm.corpus import Recording, check_spans, read_corpus
+from birdhmm.corpus.recording import marked_channel
 from birdhmm.errors import DataError
-from birdhmm.labels import Span
+from birdhmm.span import Span
 
 RAVEN = "Selection\tBegin Time (s)\tEnd Time (s)"
 MARKS = "path,label,start_s,end_s,low_hz,high_hz,verdict\n"
@@ -290,3 +293,47 @@ def test_real_folders(real_data, caplog):
     field = read_corpus([real_data / "field" / "piha"]).recordings
     assert (len(field), sum(len(r.spans) for r in field)) == (11, 254)
     assert caplog.messages == []
+
+
+GUESSES = f"{RAVEN}\tChannel\tCommon Name\tConfidence\n1\t0\t3\t1\tWren\t0.41\n"
+
+
+def test_detections_beside_a_recording_give_way_to_its_label_file(caplog):
+    audio("data/1.wav", "data/2.wav")
+    write("data/1.txt", "1\t2\tOwl\n")
+    write("data/1.BirdNET.selection.table.txt", GUESSES)
+    write("data/2.BirdNET.selection.table.txt", GUESSES)
+    assert contents(read_corpus(["data"])) == {"data/1.wav": ["Owl"], "data/2.wav": ["Wren"]}
+    assert "2.BirdNET.selection.table.txt: taking these detections" in caplog.text
+
+
+def test_detections_do_not_overrule_a_species_folder():
+    audio("data/Owl/1.wav", "data/Wren/1.wav", "data/Tit/1.wav")
+    for species in ("Owl", "Wren"):
+        write(f"data/{species}/1.BirdNET.selection.table.txt", GUESSES)
+    expected = {"data/Owl/1.wav": "Owl", "data/Wren/1.wav": ["Wren"], "data/Tit/1.wav": "Tit"}
+    assert contents(read_corpus(["data"])) == expected
+
+
+def test_a_few_labelled_sites_among_many_are_not_taken_for_species():
+    audio(*(f"data/{site}/1.wav" for site in "abcde"))
+    for site in "ab":
+        write(f"data/{site}/1.txt", "1\t2\tOwl\n")
+    with pytest.raises(DataError, match="name only the labelled ones"):
+        read_corpus(["data"])
+    assert len(read_corpus(["data/a", "data/b"]).recordings) == 2
+
+
+def test_a_saved_table_of_results_finds_its_recordings_from_the_working_folder():
+    audio("songs/1.wav")
+    write("labels/annotations.csv", "file,start_s,end_s,label\nsongs/1.wav,1,2,a\n")
+    assert contents(read_corpus(["labels/annotations.csv"])) == {"songs/1.wav": ["a"]}
+
+
+@pytest.mark.parametrize(
+    ("channel", "confidence", "heard"), [(1, None, 1), (1, 0.9, None), (2, 0.9, 2), (3, None, None)]
+)
+def test_channel_1_of_a_detector_means_the_mix(channel, confidence, heard):
+    soundfile.write("stereo.wav", np.zeros((100, 2)), 8000)
+    span = Span(0, 1, "Owl", confidence=confidence, channel=channel)
+    assert marked_channel(Recording(Path("stereo.wav"), None, (span,))) == heard

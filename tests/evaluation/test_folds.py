@@ -8,7 +8,7 @@ from birdhmm.corpus import Recording
 from birdhmm.errors import DataError
 from birdhmm.evaluation.clips import clips_of
 from birdhmm.evaluation.folds import split, split_by
-from birdhmm.labels import Span
+from birdhmm.span import Span
 
 
 def recordings(*rows):

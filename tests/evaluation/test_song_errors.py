@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from birdhmm.evaluation.song_errors import SongErrors, song_errors
-from birdhmm.labels.span import Span
+from birdhmm.span import Span
 
 TRUE = [Span(0.1, 0.2, "a"), Span(0.3, 0.4, "b"), Span(0.5, 0.6, "c")]
 

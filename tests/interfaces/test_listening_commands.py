@@ -1,4 +1,6 @@
+import errno
 import json
+import os
 import re
 import shutil
 import sys
@@ -131,3 +133,21 @@ def test_the_demo_runs_to_the_end_and_replaces_nothing(cli):
     assert all(
         Path("birdhmm-demo/run-2", f).is_file() for f in ("unseen.png", "survey/review.html")
     )
+
+
+@pytest.mark.parametrize(
+    "command", [("recognize", "unseen"), ("detect", "unseen"), ("train", "--mixtures", "1")]
+)
+def test_a_folder_that_cannot_be_read_is_a_failed_input(cli, monkeypatch, command):
+    for folder in (Path("unseen"), next(Path("data").iterdir())):
+        (folder / "locked").mkdir()
+    scandir = os.scandir
+
+    def guarded(path):  # File modes do not stop an administrator.
+        if str(path).endswith("locked"):
+            raise PermissionError(errno.EACCES, "Permission denied", path)
+        return scandir(path)
+
+    monkeypatch.setattr(os, "scandir", guarded)
+    result = cli(*command)
+    assert result.status == 1 and "locked" in result.err

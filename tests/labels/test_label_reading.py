@@ -3,7 +3,9 @@ import pytest
 import scipy.io
 
 from birdhmm.errors import DataError
-from birdhmm.labels import Span, read_labels, read_labels_by_recording
+from birdhmm.labels import read_labels_by_recording
+from birdhmm.span import Span
+from tests.labels.flat import read_labels
 
 RAVEN = "Selection|View|Channel|Begin Time (s)|End Time (s)|Low Freq (Hz)|High Freq (Hz)"
 

@@ -3,7 +3,9 @@ import random
 import crowsetta
 import pytest
 
-from birdhmm.labels import Span, audacity, raven, read_labels, read_labels_by_recording, textgrid
+from birdhmm.labels import audacity, raven, read_labels_by_recording, textgrid
+from birdhmm.span import Span
+from tests.labels.flat import read_labels
 
 LABELS = ["a", "A", "-", "01", "NA", "=1+1", "'=x", 'say "hi"', '"', "a,b;c", "鳥", "<b>", "\\"]
 SPANS = [

@@ -20,7 +20,7 @@ def beep(rate, hz):
     return (noise + 0.01 * np.sin(2 * np.pi * hz * time) * (abs(time - 0.5) < 0.1)).astype("f4")
 
 
-@pytest.mark.parametrize(("rate", "top_hz"), [(24000, 8000), (8000, 8000), (16000, None)])
+@pytest.mark.parametrize(("rate", "top_hz"), [(24000, 8000), (8000, 8000), (16000, 8000)])
 def test_a_tone_is_drawn_at_its_time_and_frequency(rate, top_hz):
     image = Image.open(decoded(spectrogram_uri(beep(rate, 2000), rate, top_hz=top_hz)))
     down, across = np.nonzero(np.asarray(image) < 60)
@@ -37,5 +37,7 @@ def test_a_faint_high_call_stays_audible(rate, hz):
 
 def test_a_scrap_of_silence_is_blank():
     silence = np.zeros(3, "f4")
-    assert np.asarray(Image.open(decoded(spectrogram_uri(silence, 24000)))).min() > 250
+    assert (
+        np.asarray(Image.open(decoded(spectrogram_uri(silence, 24000, top_hz=12000)))).min() > 250
+    )
     assert decoded(sound_uri(silence, 24000)).read()

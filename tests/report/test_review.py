@@ -11,8 +11,8 @@ import soundfile
 from birdhmm.corpus import read_corpus
 from birdhmm.detections import RecordingDetections
 from birdhmm.errors import DataError, OutputError
-from birdhmm.labels import Span
 from birdhmm.report.review import write_review
+from birdhmm.span import Span
 from birdhmm.survey import run_survey
 
 ODD_NAME = "=1+1 </script><img src=x onerror=\"alert(1)\"> & '50%', #1"
@@ -24,7 +24,7 @@ class Fixed:
 
     @property
     def identity(self):
-        return {"model": ODD_NAME, "spans": repr(self.spans)}
+        return {"model": ODD_NAME, "spans": repr(self.spans), "min_confidence": 0.45}
 
     def __call__(self, path, threads):
         return RecordingDetections(self.spans, 20.0)
@@ -200,3 +200,20 @@ def test_a_replaced_recording_is_counted_but_not_shown(tmp_path, tab, caplog):
 def test_a_survey_with_no_detections_says_so(tmp_path, tab):
     tab.goto(write_review(survey(tmp_path, [])).as_uri())
     assert "no detections to review" in tab.inner_text("main")
+
+
+def test_the_lowest_threshold_is_that_of_the_survey(tmp_path, tab):
+    open_first_species(tab, write_review(survey(tmp_path, calls("Pica pica", 0.95, 0.47))))
+    assert [row[0] for row in precision_table(tab)] == ["0.9", "0.45"]
+
+
+def test_marks_keep_their_channel_and_those_stored_without_one_are_exported(tmp_path, tab):
+    out = survey(tmp_path, [Span(2.0, 2.5, "Pica pica", 2000.0, 4000.0, 0.9, channel=1)])
+    open_first_species(tab, write_review(out))
+    line = f"{tmp_path / 'card/20260501_055957.wav'},Pica pica,7.0,8.0,2000,4000,"
+    stored = json.dumps({"verdict": "right", "line": line, "folder": str(out.resolve())})
+    tab.evaluate("(mark) => localStorage.setItem('birdhmm-mark:earlier', mark)", stored)
+    tab.reload()
+    tab.keyboard.type("r")
+    [recording] = read_corpus([exported(tab, tmp_path / "marks.csv")]).recordings
+    assert [(span.start_s, span.channel) for span in recording.spans] == [(2, 1), (7, None)]

@@ -3,7 +3,8 @@
 import numpy as np
 import soundfile
 
-from birdhmm.labels import Span, audacity
+from birdhmm.labels import audacity
+from birdhmm.span import Span
 
 RATE = 32_000
 # Seconds, the pitch at the start and at the end, and the number of harmonics (0 for a hiss).

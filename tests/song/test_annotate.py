@@ -14,8 +14,9 @@ import soxr
 import birdhmm
 from birdhmm.cli.program import run
 from birdhmm.errors import AudioError, OutputError, SettingsError
-from birdhmm.labels import Span, read_labels
 from birdhmm.model.archive import write_archive
+from birdhmm.span import Span
+from tests.labels.flat import read_labels
 from tests.song.singer import RATE, assert_same, sing, write_song
 
 SAMPLES, SPANS = sing(100)

@@ -8,7 +8,6 @@ import pytest
 
 from birdhmm.errors import DataError, ModelError
 from birdhmm.evaluation.song_errors import song_errors
-from birdhmm.labels.span import Span
 from birdhmm.song import (
     HOP_S,
     Examples,
@@ -18,6 +17,7 @@ from birdhmm.song import (
     find_syllables,
     train_song,
 )
+from birdhmm.span import Span
 
 GLIDES = dict(zip("abcdr", 8 * np.random.default_rng(0).normal(size=(5, 2, 6)), strict=True))
 GLIDES["A"] = GLIDES["a"]  # Only its place in the song tells it from a.

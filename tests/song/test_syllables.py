@@ -15,9 +15,10 @@ from birdhmm.band import Band
 from birdhmm.corpus import read_corpus
 from birdhmm.errors import DataError, ModelError, SettingsError
 from birdhmm.evaluation.song import evaluate_song
-from birdhmm.labels import Span, audacity
+from birdhmm.labels import audacity
 from birdhmm.model.archive import digest, read_archive, write_archive
 from birdhmm.model.syllables import SyllableModel, syllable_settings
+from birdhmm.span import Span
 from tests.song.singer import RATE, assert_same, sing, write_song
 
 SAMPLES, SPANS = sing(100)

@@ -8,8 +8,8 @@ from pathlib import Path
 import crowsetta
 import pytest
 
-from birdhmm.labels import read_labels
 from birdhmm.survey import FORMATS, run_survey
+from tests.labels.flat import read_labels
 from tests.survey.toys import Toy, record
 
 

@@ -88,9 +88,9 @@ def test_each_fault_costs_one_file_and_the_summary_adds_up(card, caplog):
 def test_warnings_come_once_each_and_spare_cores_become_threads(tmp_path, caplog):
     for name in "ab":
         record(tmp_path / f"{name}.wav", warnings=["too narrow", "{threads} threads"])
-    survey = run_survey(tmp_path, Toy(), jobs=5)
-    assert survey.warnings == caplog.messages == ["too narrow", "3 threads", "2 threads"]
-    assert "4 threads" in run_survey(tmp_path / "a.wav", Toy(), jobs=4).warnings
+    run_survey(tmp_path, Toy(), jobs=5)
+    assert caplog.messages == ["too narrow", "3 threads", "2 threads"]
+    assert "4 threads" in run_survey(tmp_path / "a.wav", Toy(), jobs=4).outcomes[0].warnings
 
 
 def test_a_plain_script_runs_once_and_imports_nothing_heavy(card):

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from birdhmm.detections import RecordingDetections
 from birdhmm.errors import AudioError
-from birdhmm.labels import Span
+from birdhmm.span import Span
 
 ROOT = Path(__file__).parents[2]
 

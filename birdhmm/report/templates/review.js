@@ -60,7 +60,7 @@ function precisionRow({ threshold, kept, marked, estimate }) {
   const figures = estimate
     ? [percent(estimate.share), `${Math.round(100 * estimate.low)}–${percent(estimate.high)}`]
     : ["–", "–"];
-  return html("tr", {}, html("td", {}, threshold.toFixed(1)),
+  return html("tr", {}, html("td", {}, String(threshold)),
     [thousands(kept), thousands(marked), ...figures].map(numberCell));
 }
 

@@ -2,7 +2,7 @@
 
 const STORAGE_PREFIX = "birdhmm-mark:";
 const allClips = survey.species.flatMap((species) => species.clips);
-const marks = new Map(); // From a detection's key to {verdict, line, folder}.
+const marks = new Map(); // From a detection's key to {verdict, line, channel, folder}.
 const verdictOf = (clip) => marks.get(clip.key)?.verdict;
 
 function withStorage(action) {
@@ -29,7 +29,7 @@ function loadMarks() {
 
 function setMark(clip, verdict) {
   const name = STORAGE_PREFIX + clip.key;
-  const mark = { verdict, line: clip.markLine, folder: survey.folder };
+  const mark = { verdict, line: clip.markLine, channel: clip.channel, folder: survey.folder };
   if (verdict) marks.set(clip.key, mark);
   else marks.delete(clip.key);
   withStorage((storage) =>
@@ -38,8 +38,11 @@ function setMark(clip, verdict) {
 
 function exportMarks() {
   // This page knows where its recordings are now.
-  const linesNow = new Map(allClips.map((clip) => [clip.key, clip.markLine]));
-  const lines = [...marks].map(([key, mark]) => `${linesNow.get(key) ?? mark.line}${mark.verdict}\n`);
+  const clipsNow = new Map(allClips.map((clip) => [clip.key, clip]));
+  const lines = [...marks].map(([key, { line, verdict, channel }]) => {
+    const now = clipsNow.get(key) ?? { markLine: line, channel };
+    return `${now.markLine}${verdict},${now.channel ?? ""}\n`;
+  });
   const file = new Blob([survey.markHeader, ...lines.sort()], { type: "text/csv" });
   html("a", { href: URL.createObjectURL(file), download: "marks.csv" }).click();
 }
@@ -52,7 +55,7 @@ function precisionRows(species) {
     const right = verdicts.filter((verdict) => verdict === "right").length;
     strata.push({ count, marked: verdicts.length, right });
     return {
-      threshold: tenth / 10,
+      threshold: Math.max(tenth / 10, survey.minConfidence),
       kept: sum(strata.map((stratum) => stratum.count)),
       marked: sum(strata.map((stratum) => stratum.marked)),
       estimate: strata.every((stratum) => stratum.marked) ? stratifiedShare(strata) : null,

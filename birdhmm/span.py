@@ -14,3 +14,8 @@ class Span:
     high_hz: float | None = None
     confidence: float | None = None
     channel: int | None = None  # Counts from 1, as in Raven.
+
+    @property
+    def is_detection(self) -> bool:
+        """People who note how sure they are write whole numbers."""
+        return self.confidence is not None and 0 < self.confidence < 1

@@ -35,7 +35,7 @@ class Entry:
         return [_entry(self.path, key, value) for key, value in pairs]
 
 
-def read_settings(path: Path) -> list[Entry]:
+def read_entries(path: Path) -> list[Entry]:
     import yaml
 
     text = read_text(path, MAX_BYTES)

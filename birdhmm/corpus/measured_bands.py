@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from birdhmm.band import Band
-from birdhmm.corpus import format_bands
-from birdhmm.corpus.settings_file import MAX_BYTES, read_settings
+from birdhmm.corpus.bands import format_bands
+from birdhmm.corpus.bands_yaml import MAX_BYTES, read_entries
 from birdhmm.errors import DataError, OutputError
 from birdhmm.files import PathLike, check_writable
 from birdhmm.labels.table import read_text
@@ -35,7 +35,7 @@ def measured_text(bands: Mapping[str, Band], method: str) -> str:
 def measured_species(path: Path) -> set[str]:
     """Those whose band is still as it was measured."""
     lines = read_text(path, MAX_BYTES).splitlines()
-    entries = read_settings(path)
+    entries = read_entries(path)
     return {species_name(e.key) for e in entries if _UNEDITED.search(lines[e.line - 1])}
 
 
