@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from birdhmm.audio.container import open_container
 from birdhmm.errors import AudioError
 
-BLOCK_SAMPLES = 1 << 16
+BLOCK_SAMPLES = 1 << 17
 _BURST_BYTES, _BURST_PACKETS = 1 << 16, 128
 _RUN_UP_S = 0.5  # Lossy decoders need the audio before a seek's target to settle.
 _PADDING_S = 0.25  # What a lossy encoder may count in its stated length, beyond the audio.

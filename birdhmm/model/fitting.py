@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import closing
 from copy import deepcopy
+from dataclasses import replace
 from functools import lru_cache
 from itertools import islice
 
@@ -15,7 +16,7 @@ from birdhmm.model.examples import Example, examples_of, weigh_pieces
 from birdhmm.model.invented import chirp_pieces, duets, mixtures, noise_pieces, strangers
 from birdhmm.model.pieces import Piece
 from birdhmm.model.scorer import Scorer
-from birdhmm.model.settings import Settings
+from birdhmm.model.settings import MAX_STEP, Settings
 from birdhmm.model.voice_fitting import fit_voices
 
 _NOISES, _STRANGERS, _CHIRPS = 28, 24, 24  # Pieces.
@@ -35,7 +36,8 @@ def fit_scorer(
 ) -> Scorer:
     """A species in which no view hears anything is left out.
 
-    A `rough` scorer is good enough to calibrate with, and takes half the time.
+    A `rough` scorer learns from fewer frames and invented sounds. It calibrates as well as a
+    full one, in a third of the time.
     """
     noises, rng = _noises(settings)
     rng = deepcopy(rng)
@@ -52,6 +54,8 @@ def fit_scorer(
         lessons += [(noises[::every], 1.0), (others, 1.0)]
         lessons += [(mixtures(some, noises, rng), _MIXED_WEIGHT)]
         lessons += [(duets(pieces, _DUETS // every, rng), _DUET_WEIGHT)]
+    if rough:
+        scorer = replace(scorer, settings=replace(settings, step=min(2 * settings.step, MAX_STEP)))
     cells = weigh_pieces([piece for lesson, _ in lessons for piece in lesson], scorer, threads)
     with closing(cells):
         weighed = [

@@ -8,10 +8,12 @@ from typing import Any, get_args, get_type_hints
 from birdhmm.errors import SettingsError
 from birdhmm.frontend.settings import FrontEnd
 from birdhmm.frontend.spectrum import Analysis
+from birdhmm.frontend.timeline import CELL
 from birdhmm.hmm import Topology
 
 MAX_GAUSSIANS = 512  # States times mixtures.
 MAX_VIEWS = 500  # Species, counting each signal type.
+MAX_STEP = 4
 _LIMITS = {
     "order": (0, 24),
     "states": (1, 64),
@@ -19,7 +21,7 @@ _LIMITS = {
     "iterations": (0, 100),
     "seed": (0, 2**63),
     "calibration_folds": (0, 10),
-    "step": (1, 2),
+    "step": (1, MAX_STEP),
     "cepstra": (1, 40),
     "deltas": (0, 6),
     "range_db": (1, 300),
@@ -52,6 +54,8 @@ class Settings(FrontEnd):
             object.__setattr__(self, name, _checked(name, getattr(self, name), kind))
         if self.states * self.mixtures > MAX_GAUSSIANS:
             raise SettingsError(f"states times mixtures must be at most {MAX_GAUSSIANS}")
+        if CELL % self.step:
+            raise SettingsError(f"step must be 1, 2 or 4, not {self.step}")
         if self.cepstra > self.analysis.bands:
             raise SettingsError(f"cepstra must be at most the {self.analysis.bands} mel bands")
         if self.invented_noise and self.filtering == "samples":
