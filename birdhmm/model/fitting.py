@@ -37,7 +37,7 @@ def fit_scorer(
     """A species in which no view hears anything is left out.
 
     A `rough` scorer learns from fewer frames and invented sounds. It calibrates as well as a
-    full one, in a third of the time.
+    full one, in half the time.
     """
     noises, rng = _noises(settings)
     rng = deepcopy(rng)
@@ -61,6 +61,8 @@ def fit_scorer(
         weighed = [
             (examples_of(lesson, islice(cells, len(lesson))), weight) for lesson, weight in lessons
         ]
+    if not weighed[0][0]:  # Faint ticks can all fall between the frames that are scored.
+        return Scorer(settings, (), None)
     return Scorer(settings, voices, _fit_back_end(weighed, scorer.classes))
 
 

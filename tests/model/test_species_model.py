@@ -318,3 +318,13 @@ def test_a_clip_gets_the_same_answer_alone_as_among_others(model, aviary):
         alone = model.recognize(row.file, top=1).iloc[0]
         assert alone.species == row.species
         assert alone.score == pytest.approx(row.score, abs=2e-4)
+
+
+@pytest.mark.parametrize("frame", range(100, 104))
+def test_a_tick_is_learnt_whichever_frame_it_falls_on(tmp_path, frame):
+    (tmp_path / "Ticker").mkdir()
+    for number in range(2):
+        samples = rng(number).normal(0, 0.001, 48_000)
+        samples[240 * frame + 60 :][:120] += 0.06 * np.sin(np.arange(120)) * np.hanning(120)
+        soundfile.write(tmp_path / "Ticker" / f"{number}.wav", samples, 24_000)
+    assert birdhmm.train(tmp_path, bands="auto").species == ("Ticker",)
