@@ -53,7 +53,7 @@ def views(
 ) -> Iterator[View]:
     """Of a single sound, only some `frames` may be wanted, with the others as their context."""
     analysis, order = front_end.analysis, front_end.order
-    sound = foreground([spectrum_of(sound, front_end) for sound in sounds], front_end)
+    sound = foreground([spectrum_of(each, front_end) for each in sounds], front_end)
     if front_end.filtering == "spectrum":
         yield from _views(sound, filter_gains(tuple(bands), order, analysis), front_end, frames)
         return

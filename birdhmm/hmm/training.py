@@ -7,9 +7,10 @@ import numpy as np
 
 from birdhmm.arrays import Flags, Floats, Integers
 from birdhmm.errors import DataError
+from birdhmm.hmm.estimation import estimate_mixtures
 from birdhmm.hmm.gmm_hmm import GmmHmm
 from birdhmm.hmm.kmeans import cluster
-from birdhmm.hmm.mixtures import estimate_mixtures, powers_of
+from birdhmm.hmm.mixtures import powers_of
 from birdhmm.hmm.probabilities import estimate_probabilities
 from birdhmm.hmm.recursions import Lengths, first_frames, forward_backward, viterbi
 

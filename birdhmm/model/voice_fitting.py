@@ -36,9 +36,9 @@ def fit_voices(
 
     Voices learn from every frame; `rough` ones only from those that are scored, in fewer rounds.
     """
-    lesson = replace(settings, step=1)
+    learning = replace(settings, step=1)
     if rough:
-        lesson = replace(settings, iterations=-(-settings.iterations // 2))
+        learning = replace(settings, iterations=-(-settings.iterations // 2))
     bands = {name: given.get(name) or [band] for name, band in bands_of(pieces, settings).items()}
     bands[NOISE] = [Band(0.0, settings.analysis.rate / 2)]
     plan = [(label, band) for label, listed in bands.items() for band in listed]
@@ -50,12 +50,12 @@ def fit_voices(
         marks = [mark for piece in pieces for mark in piece.marks if mark.label == label]
         fitting = [mark for mark in marks if _suits(mark, band, bands[label], settings)]
         wanted = {id(mark) for mark in fitting or marks if not mark.only_not}
-        parts = list(_own_frames(pieces, wanted, band, lesson))
+        parts = list(_own_frames(pieces, wanted, band, learning))
         if not parts:
             return None
-        hmm, background = _fit_models(parts, samples[index], lesson)
+        hmm, background = _fit_models(parts, samples[index], learning)
         # It may be shown fewer frames than it learnt from.
-        transitions = np.linalg.matrix_power(hmm.transitions, settings.step // lesson.step)
+        transitions = np.linalg.matrix_power(hmm.transitions, settings.step // learning.step)
         return Voice(label, band, replace(hmm, transitions=transitions), background)
 
     voices = track(ordered_map(fit, range(len(plan)), threads), "Fitting", len(plan))
@@ -106,9 +106,8 @@ def _own_frames(
                 first, stop = view.at.searchsorted((start + mark.start, start + mark.stop))
                 if id(mark) in marks and stop > first:
                     inside = slice(first, stop)
-                    bounds = np.flatnonzero(
-                        np.concatenate([[True], view.firsts[inside][1:], [True]])
-                    )
+                    later_runs = view.firsts[first + 1 : stop]
+                    bounds = np.flatnonzero(np.concatenate([[True], later_runs, [True]]))
                     lengths = bounds[1:] - bounds[:-1]
                     totals = np.add.reduceat(view.weights[inside], bounds[:-1])
                     weights = (totals / lengths).repeat(lengths)
