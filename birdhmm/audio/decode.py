@@ -16,7 +16,7 @@ from birdhmm.audio.container import open_container
 from birdhmm.errors import AudioError
 
 BLOCK_SAMPLES = 1 << 17
-_BURST_BYTES, _BURST_PACKETS = 1 << 16, 128
+_BURST_BYTES, _BURST_PACKETS = 1 << 16, 32
 _RUN_UP_S = 0.5  # Lossy decoders need the audio before a seek's target to settle.
 _PADDING_S = 0.25  # What a lossy encoder may count in its stated length, beyond the audio.
 _LONGEST_GAP_S = 60.0  # A larger jump in time is a broken time stamp.
