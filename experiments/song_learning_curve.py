@@ -77,7 +77,7 @@ def draw(table: pd.DataFrame, path: Path) -> None:
             axes.set_title(name.replace("_", " ").capitalize())
             axes.set_xticks(ticks := sorted(set(table.wanted_s)), map(str, ticks))
             axes.xaxis.set_minor_locator(NullLocator())
-            axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=1))
+            axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=2))
             axes.grid(True, axis="y", alpha=0.3)
         axes.legend(frameon=False)
 

@@ -35,14 +35,12 @@ def record(data: Path, table_path: Path, measure: Callable[[float], dict[str, fl
 
 
 def _draw(table: pd.DataFrame, path: Path) -> None:
-    with plotting(path, 4.5, 3.3) as figure:
-        axes = figure.subplots()
-        for data, rows in table.groupby("data"):
-            axes.plot(
-                rows.recall, rows.precision, marker="o", markersize=3.5, label=plot_text(data)
-            )
-            for row in rows.itertuples():
-                place = (row.recall, row.precision)
-                axes.annotate(row.min_confidence, place, (4, 3), textcoords="offset points", size=8)
-        axes.set(xlabel="Recall", ylabel="Precision", xlim=(0, 1.05), ylim=(0, 1.08))
-        axes.legend(loc="lower left", frameon=False)
+    with plotting(path, 7, 3) as figure:
+        panels = figure.subplots(1, 2, sharey=True)
+        for axes, name in zip(panels, ("precision", "recall"), strict=True):
+            for data, rows in table.groupby("data"):
+                axes.plot(rows.min_confidence, rows[name], ".-", label=plot_text(data))
+            axes.set(title=name.capitalize(), xlabel="--min-confidence", ylim=(0, 1.02))
+            axes.set_xticks(THRESHOLDS)
+            axes.grid(True, axis="y", alpha=0.3)
+        panels[0].legend(loc="lower right", frameon=False)
