@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from birdhmm.audio.find import is_hidden, is_recording, walk_files
+from birdhmm.corpus.guesses import is_guess, without_overruled
 from birdhmm.corpus.label_files import find_labels
 from birdhmm.corpus.manifest import is_manifest, read_manifest
 from birdhmm.corpus.recording import Corpus, Recording
@@ -38,20 +39,21 @@ def _by_layout(folder: Path, files: Sequence[Path], label_column: str | None) ->
     audio = [file for file in files if is_recording(file)]
     found = find_labels(files, audio, label_column)
     homes = {_home(folder, path) for path in audio}
-    species_folders = _species_folders(folder, homes, found.recordings, found.spoilt)
+    # A detector's guesses say nothing about the sub-folder that they are in.
+    telling = [r for r in found.recordings if not (is_guess(r) and _home(folder, r.path))]
+    species_folders = _species_folders(folder, homes, telling, found.spoilt)
+    species = {path: home for path in audio if (home := _home(folder, path)) in species_folders}
     recordings = [
-        _named_after(home, recording)
-        if (home := _home(folder, recording.path)) in species_folders
-        else recording
-        for recording in _without_guesses(folder, found.recordings, species_folders)
+        _named_after(species[recording.path], recording) if recording.path in species else recording
+        for recording in without_overruled(found.recordings, species)
     ]
     problems, unlabelled = found.problems, []
     marked = {recording.path for recording in recordings} | found.spoilt
     for path in audio:
         if path in marked:
             continue
-        if (home := _home(folder, path)) in species_folders:
-            recordings.append(Recording(path, home))
+        if path in species:
+            recordings.append(Recording(path, species[path]))
         elif path in found.not_labels:
             problems.append(found.not_labels[path])
         else:
@@ -64,34 +66,6 @@ def _by_layout(folder: Path, files: Sequence[Path], label_column: str | None) ->
     if homes - {""} <= species_folders and len(marked) < max(len(recordings), 1):
         problems += _empty_folders(folder, homes)
     return Corpus(tuple(recordings), tuple(problems))
-
-
-def _without_guesses(
-    folder: Path, recordings: Sequence[Recording], species_folders: set[str]
-) -> list[Recording]:
-    """BirdNET saves its results beside the recordings. What people said about those comes first."""
-    guessed = {r.label_file for r in recordings if any(span.is_detection for span in r.spans)}
-    labelled = {r.path for r in recordings if r.label_file not in guessed}
-    named = {r.path for r in recordings if _home(folder, r.path) in species_folders}
-    kept: list[Recording] = []
-    ignored: list[Recording] = []
-    for recording in recordings:
-        own = species_key(_home(folder, recording.path))
-        disagrees = any(species_key(span.label) != own for span in recording.spans)
-        outranked = recording.path in labelled or (recording.path in named and disagrees)
-        (ignored if recording.label_file in guessed and outranked else kept).append(recording)
-    if ignored:
-        logger.warning(
-            "%s: detections are ignored where a label file or species folder says otherwise; "
-            "to train on them, name them",
-            some([recording.label_file for recording in ignored]),
-        )
-    if used := [recording.label_file for recording in kept if recording.label_file in guessed]:
-        logger.warning(
-            "%s: taking these detections for checked labels; if they are not, move them away",
-            some(used),
-        )
-    return kept
 
 
 def _species_folders(
@@ -166,6 +140,7 @@ def _empty_folders(folder: Path, homes: set[str]) -> list[str]:
     for path in sorted(folder.glob("*/")):
         if path.is_dir() and path.name not in homes and not is_hidden(path.name):
             problems.append(f"{path}: no recordings of this species; add some, or remove it")
-            if not (is_noise(path.name) or any(walk_files(path))):
-                raise DataError(problems[-1])
+            errors: list[OSError] = []
+            if not (is_noise(path.name) or any(walk_files(path, errors.append))):
+                raise errors[0] if errors else DataError(problems[-1])
     return problems

@@ -22,7 +22,7 @@ from birdhmm.model.voice_fitting import fit_voices
 _NOISES, _STRANGERS, _CHIRPS = 28, 24, 24  # Pieces.
 _DUETS, _DUET_WEIGHT = 100, 0.15
 _MOST_MIXED = 1000  # Pieces.
-_ROUGHNESS = 3  # A rough scorer hears one in so many of the invented sounds.
+_ROUGHNESS = 3  # A rough back end learns from one in so many of the invented sounds.
 _MIXED_WEIGHT = 0.3  # Beside the same species' clean examples.
 
 

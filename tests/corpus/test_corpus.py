@@ -299,7 +299,7 @@ GUESSES = f"{RAVEN}\tChannel\tCommon Name\tConfidence\n1\t0\t3\t1\tWren\t0.41\n"
 
 
 def test_detections_beside_a_recording_give_way_to_its_label_file(caplog):
-    audio("data/1.wav", "data/2.wav")
+    audio("data/1.wav", "data/2.wav", "data/raw/3.wav")
     write("data/1.txt", "1\t2\tOwl\n")
     write("data/1.BirdNET.selection.table.txt", GUESSES)
     write("data/2.BirdNET.selection.table.txt", GUESSES)
@@ -309,10 +309,27 @@ def test_detections_beside_a_recording_give_way_to_its_label_file(caplog):
 
 def test_detections_do_not_overrule_a_species_folder():
     audio("data/Owl/1.wav", "data/Wren/1.wav", "data/Tit/1.wav")
-    for species in ("Owl", "Wren"):
+    for species in ("Owl", "Wren", "Tit"):
         write(f"data/{species}/1.BirdNET.selection.table.txt", GUESSES)
     expected = {"data/Owl/1.wav": "Owl", "data/Wren/1.wav": ["Wren"], "data/Tit/1.wav": "Tit"}
     assert contents(read_corpus(["data"])) == expected
+
+
+def test_detections_that_name_no_sub_folder_leave_it_open_what_those_are():
+    audio("data/Strix aluco/1.wav", "data/Parus major/1.wav")
+    for species in ("Strix aluco", "Parus major"):
+        write(f"data/{species}/1.BirdNET.selection.table.txt", GUESSES)
+    with pytest.raises(DataError, match="name none of the sub-folders"):
+        read_corpus(["data"])
+    assert contents(read_corpus(["data/Strix aluco"])) == {"data/Strix aluco/1.wav": ["Wren"]}
+
+
+def test_a_clip_in_which_birdnet_heard_nothing_keeps_its_species():
+    audio("data/Owl/1.wav", "data/Tit/1.wav")
+    nothing = GUESSES.replace("Wren\t0.41", "nocall\t1.0")
+    for species in ("Owl", "Tit"):
+        write(f"data/{species}/1.BirdNET.selection.table.txt", nothing)
+    assert contents(read_corpus(["data"])) == {"data/Owl/1.wav": "Owl", "data/Tit/1.wav": "Tit"}
 
 
 def test_a_few_labelled_sites_among_many_are_not_taken_for_species():

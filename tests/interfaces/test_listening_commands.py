@@ -151,3 +151,5 @@ def test_a_folder_that_cannot_be_read_is_a_failed_input(cli, monkeypatch, comman
     monkeypatch.setattr(os, "scandir", guarded)
     result = cli(*command)
     assert result.status == 1 and "locked" in result.err
+    Path("data/locked").mkdir()
+    assert cli("train").refused("locked", "Permission denied")
