@@ -39,7 +39,7 @@ def is_hidden(name: str) -> bool:
     return name.startswith((".", "~$")) or name in _SYSTEM_FOLDERS
 
 
-def walk_files(folder: Path, on_error: Callable[[OSError], None] | None = None) -> Iterator[Path]:
+def walk_files(folder: Path, on_error: Callable[[OSError], None]) -> Iterator[Path]:
     """Every file that is not hidden, in order. Links are followed, but never in a circle."""
     for parent, folders, names in os.walk(folder, onerror=on_error, followlinks=True):
         here = Path(parent)

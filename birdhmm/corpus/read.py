@@ -63,9 +63,13 @@ def _read_source(source: Path, label_column: str | None) -> Corpus:
         labels = read_labels_by_recording(source, column=label_column)
     except WrongKindError:
         return read_manifest(source, label_column)
-    index = RecordingIndex(filter(is_recording, walk_files(source.parent)))
+    index = RecordingIndex(filter(is_recording, walk_files(source.parent, _warn_unreadable)))
     recordings, problems = index.pair(source, labels)
     return Corpus(tuple(recordings), tuple(problems))
+
+
+def _warn_unreadable(error: OSError) -> None:
+    logger.warning("%s: cannot look in this folder: %s", error.filename, error.strerror)
 
 
 def _learnable(corpus: Corpus) -> Corpus:

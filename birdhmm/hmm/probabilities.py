@@ -13,7 +13,8 @@ def checked_probabilities(values: Floats, shape: tuple[int, ...], name: str) -> 
     values = np.array(values, np.float64, order="C")
     if values.shape != shape:
         raise ModelError(f"the {name} have shape {values.shape}, not {shape}")
-    if not (values.min() >= 0 and abs(values.sum(axis=-1) - 1).max() < 1e-4):
+    in_range = values.min() >= 0 and values.max() <= 1
+    if not (in_range and abs(values.sum(axis=-1) - 1).max() < 1e-4):
         raise ModelError(f"the {name} are not probabilities that sum to 1")
     return values
 
