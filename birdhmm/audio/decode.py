@@ -92,11 +92,11 @@ class _Decoder:
     def _decoded_packets(self) -> Iterator[list[av.AudioFrame] | None]:
         """In bursts: threads would queue for the GIL if Python did more between small packets."""
         burst: list[list[av.AudioFrame] | None] = []
-        decode, size = self._stream.codec_context.decode, 0
+        codec, size = self._stream.codec_context, 0
         try:
             for packet in self._container.demux(self._stream):
                 try:
-                    burst.append(decode(packet))
+                    burst.append(codec.decode(packet))
                 except av.FFmpegError:
                     burst.append(None)
                 if (size := size + packet.size) >= _BURST_BYTES or len(burst) == _BURST_PACKETS:

@@ -22,6 +22,8 @@ def without_overruled(
     recordings: Sequence[Recording], homes: Mapping[Path, str]
 ) -> list[Recording]:
     """What people said comes first. `homes` names the species folder of those in one."""
+    if not any(map(is_guess, recordings)):
+        return list(recordings)
     _check_homes(recordings, homes)
     labelled = {recording.path for recording in recordings if not is_guess(recording)}
     kept: list[Recording] = []

@@ -57,14 +57,14 @@ def _compressed(sound: Foreground, heard: Integers, front_end: FrontEnd) -> Floa
         np.log(compressed, out=compressed)
         compressed *= front_end.compression
         np.exp(compressed, out=compressed)
-    if not front_end.compression or front_end.normalization == "mean":
+    else:
         for start, stop in zip(starts, stops, strict=True):
             own = compressed[start:stop]
-            if not front_end.compression:
-                np.log(np.maximum(own, _LOG_RANGE * own.max()), out=own)
-            inside = heard[slice(*heard.searchsorted((start, stop)))]
-            if front_end.normalization == "mean" and len(inside):
-                own -= compressed[inside].mean(axis=0)
+            np.log(np.maximum(own, _LOG_RANGE * own.max()), out=own)
+    if front_end.normalization == "mean":
+        for start, stop in zip(starts, stops, strict=True):
+            if len(inside := heard[slice(*heard.searchsorted((start, stop)))]):
+                compressed[start:stop] -= compressed[inside].mean(axis=0)
     beyond = np.arange(1, _DELTA_REACH + 1)[:, None]
     compressed[starts - beyond] = compressed[starts]
     compressed[stops - 1 + beyond] = compressed[stops - 1]

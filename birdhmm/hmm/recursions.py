@@ -50,10 +50,8 @@ def forward_backward(
     """Expected occupancy (T, S) and transition counts (S, S), under weights per frame (T,)."""
     found = forward(log_emissions, firsts, start, transitions)
     joint = np.log(found.factors) + found.logs
-    filtered, predicted = (
-        joint - found.scores[:, None],
-        np.subtract(joint, log_emissions, order="C"),
-    )
+    filtered = joint - found.scores[:, None]
+    predicted = np.subtract(joint, log_emissions, order="C")
     occupancy, counts = found.states * weights[:, None], np.zeros(transitions.shape)
     _backward(filtered, predicted, firsts, log_probabilities(transitions), occupancy, counts)
     return occupancy, counts

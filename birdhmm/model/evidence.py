@@ -13,7 +13,7 @@ from birdhmm.arrays import Floats, Integers
 from birdhmm.compiled import compiled
 from birdhmm.frontend.chunks import Chunk, chunks
 from birdhmm.frontend.quantiles import WINDOW
-from birdhmm.frontend.timeline import CELL, Timeline
+from birdhmm.frontend.timeline import CELL
 from birdhmm.frontend.views import BATCH, prepare, views
 from birdhmm.model.settings import Settings
 from birdhmm.model.voice import Voice
@@ -38,20 +38,20 @@ def weigh(
     frames: slice = slice(None),
 ) -> list[Cells]:
     """The cells of each prepared sound. Of a single sound, only some `frames` may be wanted."""
-    timeline = Timeline(sounds)
-    shape = no_tallies(voices, settings).shape
-    tallies = np.zeros((timeline.frames // CELL, *shape), np.float32)
-    edges = np.zeros((len(tallies), len(voices), 2), np.float32)
-    claims, heard = np.full(timeline.frames, _OUTSIDERS), []
+    heard = []
     for index, view in enumerate(views(sounds, [v.band for v in voices], settings, frames)):
         if len(view.at):
             scores, shares = voices[index].explain(
                 view.features, view.firsts, settings.emission_scale
             )
-            ratios = _claim(view.at, scores, claims)
-            heard.append((index, view.at, view.weights, scores, shares, ratios))
-    for evidence in heard:
-        _tally(*evidence, claims, CELL, tallies, edges)
+            heard.append((index, view.at, view.weights, scores, shares))
+    timeline = view.sound.timeline
+    claims = np.full(timeline.frames, _OUTSIDERS)
+    ratios = [_claim(at, scores, claims) for _, at, _, scores, _ in heard]
+    tallies = np.zeros((timeline.frames // CELL, *no_tallies(voices, settings).shape), np.float32)
+    edges = np.zeros((len(tallies), len(voices), 2), np.float32)
+    for evidence, own_ratios in zip(heard, ratios, strict=True):
+        _tally(*evidence, own_ratios, claims, CELL, tallies, edges)
     spectrum = np.ones(CELL, np.float32) @ view.sound.power.reshape(len(tallies), CELL, -1)
     fields: dict[str, Floats] = {"tallies": tallies, "edges": edges, "spectrum": spectrum}
     cells = np.empty(len(tallies), [(name, "f4", part.shape[1:]) for name, part in fields.items()])

@@ -47,13 +47,7 @@ def fit_scorer(
         return scorer
     lessons = [(pieces, 1.0)]
     if noises:
-        every = _ROUGHNESS if rough else 1
-        some = pieces[:: every * -(-len(pieces) // _MOST_MIXED)]
-        others = strangers(pieces, _STRANGERS // every, rng)
-        others += chirp_pieces(_CHIRPS // every, settings.analysis, rng)
-        lessons += [(noises[::every], 1.0), (others, 1.0)]
-        lessons += [(mixtures(some, noises, rng), _MIXED_WEIGHT)]
-        lessons += [(duets(pieces, _DUETS // every, rng), _DUET_WEIGHT)]
+        lessons += _invented_lessons(pieces, noises, settings, rng, _ROUGHNESS if rough else 1)
     if rough:
         scorer = replace(scorer, settings=replace(settings, step=min(2 * settings.step, MAX_STEP)))
     cells = weigh_pieces([piece for lesson, _ in lessons for piece in lesson], scorer, threads)
@@ -64,6 +58,25 @@ def fit_scorer(
     if not weighed[0][0]:  # Faint ticks can all fall between the frames that are scored.
         return Scorer(settings, (), None)
     return Scorer(settings, voices, _fit_back_end(weighed, scorer.classes))
+
+
+def _invented_lessons(
+    pieces: Sequence[Piece],
+    noises: Sequence[Piece],
+    settings: Settings,
+    rng: np.random.Generator,
+    every: int,
+) -> list[tuple[Sequence[Piece], float]]:
+    """Each with its weight, and one in `every` of its full number of sounds."""
+    some = pieces[:: every * -(-len(pieces) // _MOST_MIXED)]
+    others = strangers(pieces, _STRANGERS // every, rng)
+    others += chirp_pieces(_CHIRPS // every, settings.analysis, rng)
+    return [
+        (noises[::every], 1.0),
+        (others, 1.0),
+        (mixtures(some, noises, rng), _MIXED_WEIGHT),
+        (duets(pieces, _DUETS // every, rng), _DUET_WEIGHT),
+    ]
 
 
 @lru_cache(maxsize=1)

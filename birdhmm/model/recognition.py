@@ -34,13 +34,6 @@ class Recognition:
     warnings: tuple[str, ...]
 
 
-def recognize(model: SpeciesModel, reader: Reader, *, threads: int = 1) -> Recognition:
-    (found,) = recognize_all(model, [lambda _: reader], threads=threads)
-    if isinstance(found, AudioError):
-        raise found
-    return found
-
-
 def recognize_all(
     model: SpeciesModel, openers: Sequence[Callable[[int], Reader]], *, threads: int = 1
 ) -> list[Recognition | AudioError]:
